@@ -20,8 +20,8 @@ export async function unpackArchive(archive, worker) {
   });
   worker.postMessage({ archive });
   const files = await answer.finally(() => worker.terminate());
-  return files.map(([path, bytes]) => ({
-    file: new File([bytes], path.slice(path.lastIndexOf("/") + 1)),
+  return files.map(([path, bytes, lastModified]) => ({
+    file: new File([bytes], path.slice(path.lastIndexOf("/") + 1), { lastModified }),
     path: `${archive.name}/${path}`,
   }));
 }

@@ -22,8 +22,8 @@ interface DroppedFile {
   path: string;
 }
 
-/** A file in an archive: its path, and its bytes. */
-type PackedFile = [string, Uint8Array<ArrayBuffer>];
+/** A file in an archive: its path, its bytes, and when it was last changed. */
+type PackedFile = [string, Uint8Array<ArrayBuffer>, number];
 
 interface Uint8ArrayConstructor {
   fromBase64?(text: string): Uint8Array<ArrayBuffer>;

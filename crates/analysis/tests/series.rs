@@ -145,7 +145,9 @@ fn memory_that_levels_off_or_jumps_once_does_not_keep_growing() {
 #[test]
 fn the_power_of_a_growth_is_named_only_if_it_is_clearly_above_1() {
     let sizes = [4.0, 1.0, 2.0, 1.0];
-    let power = power_of_growth(&[48.0, 2.0, 12.0, 4.0], &sizes).unwrap();
+    let power = power_of_growth(&[48.0, 2.0, 12.0, 4.0], &sizes)
+        .unwrap()
+        .exponent;
     assert!((power - 2.0).abs() < 1e-9, "{power}");
     let sizes = [1000.0, 2000.0, 4000.0];
     assert_eq!(
@@ -154,4 +156,46 @@ fn the_power_of_a_growth_is_named_only_if_it_is_clearly_above_1() {
     );
     assert_eq!(power_of_growth(&[1.0, 16.0, 17.0], &sizes), None);
     assert_eq!(power_of_growth(&[0.0, 0.0, 17.0], &sizes), None);
+}
+
+#[test]
+fn neither_a_fixed_cost_nor_two_close_sizes_hide_a_power() {
+    let sizes = [100.0, 200.0, 1e3, 1e4, 1e5];
+    let power = power_of_growth(&sizes.map(|size| 1e6 + size * size), &sizes).unwrap();
+    assert_eq!(power.from_size, Some(1e3));
+    assert!((1.8..2.0).contains(&power.exponent), "{power:?}");
+    let power = power_of_growth(
+        &[101.0, 100.0, 400.0, 1600.0],
+        &[1000.0, 1010.0, 2000.0, 4000.0],
+    )
+    .unwrap();
+    assert!((1.95..2.05).contains(&power.exponent), "{power:?}");
+}
+
+#[test]
+fn each_step_of_an_exact_count_is_found_however_many_and_however_close() {
+    let sorted = |values: &[f64]| {
+        let mut places = places(values, false);
+        places.sort();
+        places
+    };
+    let stairs: Vec<_> = (0..18)
+        .map(|run| 200.0 + 30.0 * f64::from(run / 3))
+        .collect();
+    assert_eq!(sorted(&stairs), [3, 6, 9, 12, 15]);
+    assert_eq!(
+        sorted(&[
+            200.0, 200.0, 200.0, 200.0, 230.0, 260.0, 290.0, 290.0, 290.0, 290.0
+        ]),
+        [4, 5, 6]
+    );
+    let there_and_back: Vec<_> = (0..24)
+        .map(|run| 200.0 + 50.0 * f64::from(run / 4 % 2))
+        .collect();
+    assert_eq!(sorted(&there_and_back), [4, 8, 12, 16, 20]);
+    assert_eq!(
+        sorted(&[200.0, 200.0, 200.0, 200.0, 200.0, 250.0, 200.0, 250.0]),
+        [0; 0]
+    );
+    assert!(drift(&[200.0, 300.0, 500.0, 900.0, 1700.0], 4.0, false).is_some());
 }

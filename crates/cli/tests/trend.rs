@@ -159,3 +159,32 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_archive_keeps_the_dates_of_its_runs_and_a_stray_evicts_none() {
+    let names = ["c0ffee1.out", "a11ce22.out", "b0b0b03.out", "0ddba11.out"];
+    let texts = [100, 100, 300, 300].map(run_of);
+    let root = folder(
+        "trend-dates",
+        &Vec::from_iter(names.into_iter().zip(texts.iter().map(String::as_str))),
+    );
+    for (hour, name) in (1..).zip(names) {
+        let date =
+            std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_700_000_000 + 3600 * hour);
+        std::fs::File::options()
+            .write(true)
+            .open(format!("{root}/{name}"))
+            .unwrap()
+            .set_modified(date)
+            .unwrap();
+    }
+    std::fs::write(format!("{root}/0.folded"), "main;work 5\n").unwrap();
+    let archive = format!("{root}.tar.gz");
+    printed(std::process::Command::new("tar").args(["-czf", &archive, "-C", &root, "."]));
+    let (_, text, errors) = run(&["trend", &archive], "");
+    assert!(
+        text.contains("4 runs, ordered by the dates of their files. Slower from b0b0b03.out on"),
+        "{text}"
+    );
+    assert!(errors.contains("0.folded was left out"), "{errors}");
+}

@@ -138,13 +138,17 @@ pub fn read_unaided(file: File) -> Option<Vec<u8>> {
         .map(|_| profile.to_bytes())
 }
 
-/// Gives a list with the path and the bytes of each file in an archive, or throws a message. `www/js/worker.js` calls it.
+/// Gives a list with the path, the bytes and the date of each file in an archive, or throws a message. `www/js/worker.js` calls it.
 #[wasm_bindgen(js_name = unpackFile)]
 pub async fn unpack_file(file: File) -> std::result::Result<Array, String> {
     let attempt = async || {
         let files = Array::new();
-        archive::unpack(&Source::new(file.clone(), &drop), &mut |path, bytes| {
-            files.push(&Array::of2(&path.into(), &Uint8Array::from(&bytes[..])));
+        archive::unpack(&Source::new(file.clone(), &drop), &mut |unpacked| {
+            files.push(&Array::of3(
+                &unpacked.path.into(),
+                &Uint8Array::from(&unpacked.bytes[..]),
+                &(unpacked.modified_at as f64).into(),
+            ));
         })?;
         Ok(files)
     };

@@ -4,6 +4,20 @@
 //! results. No file is read as a profile in order to learn that it is none.
 
 mod source_names;
+/// The format of a series among these files: one that at least three have, and more than half of all that have any.
+pub fn commonest_format<H>(files: &[Given<H>]) -> Option<&str> {
+    const FEWEST_RUNS: usize = 3;
+    let mut formats: Vec<_> = files
+        .iter()
+        .map(|file| &*file.inspection.format)
+        .filter(|format| !format.is_empty())
+        .collect();
+    formats.sort_unstable();
+    let middle = *formats.get(formats.len() / 2)?;
+    let count = formats.iter().filter(|&&format| format == middle).count();
+    (count >= FEWEST_RUNS && 2 * count > formats.len()).then_some(middle)
+}
+
 #[cfg(test)]
 mod tests;
 

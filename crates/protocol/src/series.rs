@@ -166,8 +166,8 @@ pub struct RunBars {
     pub bars: Vec<RunBar>,
     /// The short name of the selected function, if the series has it.
     pub selected: Option<String>,
-    /// The figure that the highest bar stands for.
-    pub highest: String,
+    /// What the bars show, with the figure of the highest.
+    pub legend: String,
     /// A short label for each thing that was found, and the runs that show it.
     pub marks: Vec<RunMark>,
 }

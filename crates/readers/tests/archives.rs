@@ -49,7 +49,7 @@ fn zip(files: &Files) -> Vec<u8> {
 
 fn unpacked(bytes: &[u8]) -> Result<Files> {
     let mut found = Vec::new();
-    archive::unpack(bytes, &mut |path, bytes| found.push((path, bytes)))?;
+    archive::unpack(bytes, &mut |file| found.push((file.path, file.bytes)))?;
     Ok(found)
 }
 

@@ -395,7 +395,10 @@ fn runs_stand_in_the_order_of_their_times_and_else_of_their_names() {
         "2 9 10"
     );
     assert_eq!(
-        labels([("fdfb20a", 1), ("23baab7", 2), ("c63042e", 3)], usual()),
+        labels(
+            [("fdfb20a", 100), ("23baab7", 200), ("c63042e", 300)],
+            usual()
+        ),
         "fdfb20a 23baab7 c63042e"
     );
     assert_eq!(labels(nightly, usual()), "2 10 9");
@@ -519,4 +522,131 @@ fn a_report_gives_back_every_line_and_call_of_runs_that_are_not_alike() {
         }
     }
     assert!(count > 60, "{count}");
+}
+
+fn summary(session: &Session, lens: &Lens, redact: Option<Redact>) -> String {
+    trend(session, lens, redact)["summary"]
+        .as_str()
+        .unwrap()
+        .into()
+}
+
+#[test]
+fn hashes_in_alphabetical_order_show_no_trend_even_when_redacted() {
+    let names = [
+        "1a2b3c4", "2b3c4d5", "3c4d5e6", "a4d5e6f", "b5e6f70", "c6f7081",
+    ];
+    let file = |(place, name): (usize, &&str)| {
+        (
+            format!("{name}.out"),
+            read(run(&[("work", if place < 3 { 100 } else { 200 })])),
+        )
+    };
+    for order in [None, Some(Order::Given)] {
+        let session = Session::new(gathered(
+            Gathering::Series(order),
+            names.iter().enumerate().map(file),
+        ));
+        for redact in [None, Some(Redact::Paths)] {
+            assert!(summary(&session, &Lens::default(), redact).contains("shows no trend"));
+            assert_eq!(
+                trend(&session, &Lens::default(), redact)["findings"],
+                Value::Array(Vec::new())
+            );
+        }
+    }
+}
+
+#[test]
+fn a_leak_is_found_in_any_event_and_before_a_restart() {
+    let snapshot = |(start_up, requests): (i64, i64)| {
+        let text = format!(
+            "events: made live\nfn=load\n1 {start_up} 500\nfn=remember\n1 {} {requests}\n",
+            2 * requests
+        );
+        let mut profile = read(
+            open(text)
+                .export(&Lens::default(), &Export::Pprof, None)
+                .unwrap()
+                .bytes,
+        );
+        profile.events[0].counts_since_start = true;
+        profile.events[0].name = "made".into();
+        profile
+    };
+    let session = Session::new(series_of(
+        [
+            (900, 100),
+            (900, 200),
+            (900, 300),
+            (900, 400),
+            (800, 50),
+            (800, 60),
+        ]
+        .map(snapshot),
+    ));
+    let lens = Lens {
+        event: Some("live".into()),
+        ..Lens::default()
+    };
+    assert_eq!(found(&session, &lens), ["growth remember 300 at 4"]);
+    assert!(
+        summary(&session, &lens, None)
+            .contains("several processes. The findings are of the one from 1.out to 4.out.")
+    );
+}
+
+#[test]
+fn a_step_within_the_focus_is_not_blamed_on_the_machine() {
+    let stacks = |number: i64| {
+        format!(
+            "main;work {}\nmain;other 9000\n",
+            if number < 6 { 3000 } else { 4500 } + number % 3 * 7
+        )
+    };
+    let session = series((0..12).map(stacks));
+    let lens = Lens {
+        focus: Some(Focus::Function(id(&session, "work"))),
+        ..Lens::default()
+    };
+    assert!(matches!(&found(&session, &lens)[..], [only] if only.starts_with("step work 1")));
+    assert!(
+        summary(&session, &lens, None).contains("3,007 → 4,507"),
+        "{}",
+        summary(&session, &lens, None)
+    );
+}
+
+#[test]
+fn sizes_in_the_wrong_order_get_no_all_clear() {
+    let mut lens = Lens::default();
+    lens.series.sizes = vec![1.0, 2.0, 4.0];
+    let summary = summary(
+        &series([1600, 400, 100].map(|cost| run(&[("pairs", cost)]))),
+        &lens,
+        None,
+    );
+    assert!(
+        summary.contains("check that the sizes") && !summary.contains("nothing"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn programs_that_share_only_the_loader_are_no_series() {
+    let file = |name: &str| {
+        let text = format!(
+            "creator: callgrind-3.19.0\ncmd: /bin/{name}\nevents: Ir\nob=/bin/{name}\nfn={name}\n1 100\nob=/lib/ld-linux.so.2\nfn=_dl_start\n1 900\n"
+        );
+        (name.to_owned(), read(text))
+    };
+    assert!(
+        Session::new(gathered(
+            Gathering::SeriesIfAlike,
+            ["ls", "sort", "gzip"].map(file)
+        ))
+        .info()
+        .series
+        .is_none()
+    );
 }

@@ -3,6 +3,7 @@
 use super::noise::{deviation, jumps, median};
 
 const FEWEST_RUNS_OF_DRIFT: usize = 4;
+const FEWEST_TIMES_OF_DRIFT: usize = 9;
 /// How many standard deviations the runs must lean to one side. Chance gives 3.7 about once in 5,000 series, and fewer than
 /// nine runs never do.
 const LEAST_LEANING: f64 = 3.7;
@@ -16,9 +17,19 @@ pub struct Drift {
     pub to: f64,
 }
 
+/// Whether so many runs can show a drift at all.
+pub fn can_drift(run_count: usize, is_timed: bool) -> bool {
+    run_count
+        >= if is_timed {
+            FEWEST_TIMES_OF_DRIFT
+        } else {
+            FEWEST_RUNS_OF_DRIFT
+        }
+}
+
 /// A rise or fall of at least `least` that no one jump makes up.
 pub fn drift(values: &[f64], least: f64, is_timed: bool) -> Option<Drift> {
-    let count = Some(values.len()).filter(|&count| count >= FEWEST_RUNS_OF_DRIFT)?;
+    let count = Some(values.len()).filter(|&count| can_drift(count, is_timed))?;
     // The median of three neighbours takes out single outliers.
     let smooth: Vec<_> = (0..count)
         .map(|place| median(&values[place.saturating_sub(1).min(count - 3)..][..3]))
@@ -36,7 +47,11 @@ pub fn drift(values: &[f64], least: f64, is_timed: bool) -> Option<Drift> {
     let shares: Vec<_> = jumps(levels).into_iter().map(|jump| jump / gain).collect();
     let half = count / 2;
     let halfway = (median(&smooth[half - 1..=half]) - from) / gain;
-    let is_gradual = shares.iter().all(|share| share.abs() < 0.5)
+    let always_moves_on = !is_timed
+        && jumps(values)
+            .iter()
+            .all(|jump| jump * gain.signum() >= least / 2.0);
+    let is_gradual = (always_moves_on || shares.iter().all(|share| share.abs() < 0.5))
         && (!is_timed || (0.1..0.9).contains(&halfway));
     let never_turns = !is_timed
         && shares.iter().all(|&share| share > -0.02)
@@ -73,25 +88,49 @@ pub fn keeps_growing(values: &[f64], least: f64) -> bool {
         && jumps.iter().all(|&jump| jump < 0.8 * gain)
 }
 
-/// The power of the size with which a cost grows, if that is clearly more than 1. Runs of one size count by their median.
-pub fn power_of_growth(values: &[f64], sizes: &[f64]) -> Option<f64> {
+/// How a cost grows with the size of the input, from some size on.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Power {
+    pub exponent: f64,
+    /// `None` if it holds for all sizes.
+    pub from_size: Option<f64>,
+}
+
+/// The power of the size with which a cost grows up to the largest size, if that is clearly more than 1. At small sizes, a
+/// fixed cost may hide it.
+pub fn power_of_growth(values: &[f64], sizes: &[f64]) -> Option<Power> {
     const LEAST_POWER: f64 = 1.5;
     const LEAST_POWER_OF_EACH_STEP: f64 = 1.2;
-    let mut runs: Vec<_> = sizes.iter().zip(values).collect();
-    runs.sort_by(|a, b| a.0.total_cmp(b.0));
-    let point = |runs: &[(&f64, &f64)]| {
-        (
-            runs[0].0.ln(),
-            median(&Vec::from_iter(runs.iter().map(|run| *run.1))).ln(),
-        )
-    };
-    let points: Vec<_> = runs.chunk_by(|a, b| a.0 == b.0).map(point).collect();
+    /// Between sizes that are closer than this, noise decides the power. They count as one, by their medians.
+    const LEAST_STEP: f64 = 1.2;
+    /// A part of the sizes must span this ratio.
+    const LEAST_SPAN: f64 = 4.0;
+    let mut runs: Vec<_> = sizes.iter().copied().zip(values.iter().copied()).collect();
+    runs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut points, mut rest) = (Vec::new(), &runs[..]);
+    while let [(smallest, _), ..] = rest {
+        let (alike, larger) = rest.split_at(
+            rest.partition_point(|(size, _)| *size < LEAST_STEP * smallest)
+                .max(1),
+        );
+        let (sizes, costs): (Vec<_>, Vec<_>) = alike.iter().copied().unzip();
+        points.push((median(&sizes), median(&costs)));
+        rest = larger;
+    }
     let power = |(size, cost): (f64, f64), (later_size, later_cost): (f64, f64)| {
-        (later_cost - cost) / (later_size - size)
+        (later_cost / cost).ln() / (later_size / size).ln()
     };
-    let overall = power(*points.first()?, *points.last()?);
-    let is_steady = points
+    let is_steep = |pair: &[(f64, f64)]| {
+        (LEAST_POWER_OF_EACH_STEP..f64::INFINITY).contains(&power(pair[0], pair[1]))
+    };
+    let start = points
         .windows(2)
-        .all(|pair| power(pair[0], pair[1]) >= LEAST_POWER_OF_EACH_STEP);
-    (overall.is_finite() && overall >= LEAST_POWER && is_steady).then_some(overall)
+        .rposition(|pair| !is_steep(pair))
+        .map_or(0, |flat| flat + 1);
+    let (first, last) = (*points.get(start)?, *points.last()?);
+    let exponent = power(first, last);
+    (exponent >= LEAST_POWER && (start == 0 || last.0 >= LEAST_SPAN * first.0)).then_some(Power {
+        exponent,
+        from_size: (start > 0).then_some(first.0),
+    })
 }

@@ -1,6 +1,7 @@
 //! Whether the files that came together are runs of one program.
 
 use crate::default_measure;
+use profscope_model::names;
 use profscope_model::profile::{NameId, Profile};
 
 /// A run is like the others if this share of its cost lies in functions whose names they have too.
@@ -21,6 +22,22 @@ pub(super) fn are_of_one_program(profile: &Profile) -> bool {
     {
         return true;
     }
+    // Any two short programs spend much of their time in the same loader and the same C library.
+    let program = |run| {
+        command(run)?
+            .split_whitespace()
+            .next()
+            .map(names::base_name)
+    };
+    let do_programs_differ = profile.capabilities.states_program
+        && (1..runs.len()).any(|run| program(run) != program(0));
+    let is_telling = |function: usize| {
+        let object = profile
+            .path(profile.functions[function].object)
+            .unwrap_or_default();
+        !do_programs_differ
+            || !(names::is_installed_object(object) && names::base_name(object).contains(".so"))
+    };
     let (event, parts_by_run) = (default_measure(profile), profile.parts_by_run());
     let visit_costs = |run: usize, visit: &mut dyn FnMut(NameId, i64)| {
         for part in parts_by_run[run].iter().map(|&part| &profile.parts[part]) {
@@ -32,7 +49,7 @@ pub(super) fn are_of_one_program(profile: &Profile) -> bool {
                 .self_cost
                 .column(event)
                 .chain(in_stacks)
-                .filter(|&(_, cost)| cost != 0)
+                .filter(|&(function, cost)| cost != 0 && is_telling(function))
             {
                 visit(profile.functions[function].name, cost);
             }

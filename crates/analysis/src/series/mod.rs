@@ -9,7 +9,7 @@ mod noise;
 mod steps;
 mod uniting;
 
-pub use growth::{Drift, drift, keeps_growing, power_of_growth};
+pub use growth::{Drift, Power, can_drift, drift, keeps_growing, power_of_growth};
 pub use noise::{median, standing_out};
 pub use steps::{Step, steps, without_steps};
 pub use uniting::settle;

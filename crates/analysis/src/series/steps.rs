@@ -9,10 +9,11 @@ const RUNS_OF_COUNTED_LEVEL: usize = 3;
 const STANDARD_ERRORS: f64 = 4.0;
 /// A median scatters about this much more than a mean.
 const SCATTER_OF_MEDIAN: f64 = 1.2;
-/// A jump of this share of a step rivals it. Requests of two kinds in any order have many such jumps, and no step.
+/// A jump the other way rivals a step if it is this share of it. Requests of two kinds in any order have many such jumps,
+/// and no step.
 const RIVAL: f64 = 0.75;
 const MOST_RIVALS: usize = 3;
-const RUNS_PER_RIVAL: usize = 5;
+const RUNS_PER_RIVAL: usize = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Step {
@@ -43,28 +44,33 @@ pub fn steps(values: &[f64], least: f64, is_timed: bool) -> Vec<Step> {
             .filter(|&other| other > place)
             .fold(values.len().min(place + width), usize::min);
         let (before, after) = (&values[start..place], &values[place..end]);
-        let (low, high) = (median(before), median(after));
-        let amount = high - low;
+        let jump = jumps[place - 1];
+        // A count that hardly scatters needs no median, and so may step in several runs in a row.
+        let is_sharp = !is_timed && jump.abs() > FAR * deviation;
+        let (low, amount) = match is_sharp {
+            true => (values[place - 1], jump),
+            false => (median(before), median(after) - median(before)),
+        };
         // A drift has no one jump that is half of it, and after an outlier the level stays as it was.
-        let is_abrupt = (0.5..=2.0).contains(&(jumps[place - 1] / amount));
+        let is_abrupt = (0.5..=2.0).contains(&(jump / amount));
         let is_beyond = |value: &f64| (value - low) / amount > 0.5;
         let strays = before.iter().filter(|value| is_beyond(value)).count()
             + after.iter().filter(|value| !is_beyond(value)).count();
         let lasts = !is_beyond(&values[place - 1])
             && is_beyond(&values[place])
-            && strays <= (end - start) / 6;
+            && strays <= if is_sharp { 0 } else { (end - start) / 6 };
         let error = SCATTER_OF_MEDIAN
             * deviation
             * (1.0 / before.len() as f64 + 1.0 / after.len() as f64).sqrt();
         let rivals = jumps
             .iter()
-            .filter(|jump| jump.abs() >= RIVAL * amount.abs())
+            .filter(|&&other| other / amount <= -RIVAL)
             .count();
         let is_certain = if before.len().min(after.len()) > 1 {
             amount.abs() > STANDARD_ERRORS * error
                 && rivals <= MOST_RIVALS.max(values.len() / RUNS_PER_RIVAL)
         } else {
-            !is_timed && amount.abs() > FAR * deviation && rivals <= MOST_RIVALS
+            is_sharp && rivals < MOST_RIVALS
         };
         if amount.abs() >= least && is_abrupt && lasts && is_certain {
             found.push(Step { place, amount });

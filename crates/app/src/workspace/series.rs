@@ -4,33 +4,31 @@ use super::opening::name_of_sum;
 use super::profile::MOST_TABS_AT_ONCE;
 use super::{Companions, Origin, Workspace};
 use crate::files::{FileHandle, GivenFile};
+use profscope_plan::commonest_format;
 use profscope_protocol::link::name_of_series;
 
-/// Two profiles get a tab each, and the offer to compare them.
-const FEWEST_RUNS: usize = 3;
-
 /// The origin of each tab for these profiles, of which there is at least one.
-pub(super) fn origins(profiles: Vec<GivenFile>, must_stay_one: bool) -> Vec<Origin> {
-    let have_one_format = profiles.iter().all(|file| {
-        // A damaged file has no format, and must not break up the series that it belongs to.
-        let format = &file.inspection.format;
-        format.is_empty()
-            || profiles
-                .iter()
-                .map(|other| &other.inspection.format)
-                .find(|other| !other.is_empty())
-                == Some(format)
-    });
-    let known_count = profiles
-        .iter()
-        .filter(|file| !file.inspection.format.is_empty())
-        .count();
-    let files: Vec<_> = profiles.into_iter().map(|file| file.handle).collect();
-    if let Some(groups) = two_groups(&files).filter(|_| have_one_format && !must_stay_one) {
-        groups.map(Origin::Runs).into()
-    } else if have_one_format && known_count >= FEWEST_RUNS {
-        vec![Origin::Runs(files)]
-    } else if must_stay_one || files.len() > MOST_TABS_AT_ONCE {
+pub(super) fn origins(mut profiles: Vec<GivenFile>, must_stay_one: bool) -> Vec<Origin> {
+    let handles =
+        |profiles: Vec<GivenFile>| Vec::from_iter(profiles.into_iter().map(|file| file.handle));
+    let Some(format) = commonest_format(&profiles).map(String::from) else {
+        return without_series(handles(profiles), must_stay_one);
+    };
+    // A damaged file has no format, and is named by the series that it belongs to.
+    let is_stray =
+        |file: &mut GivenFile| !must_stay_one && !["", &format].contains(&&*file.inspection.format);
+    let strays = handles(profiles.extract_if(.., is_stray).collect());
+    let runs = handles(profiles);
+    let mut origins = match two_groups(&runs).filter(|_| !must_stay_one) {
+        Some(groups) => groups.map(Origin::Runs).into(),
+        None => vec![Origin::Runs(runs)],
+    };
+    origins.extend(without_series(strays, false));
+    origins
+}
+
+fn without_series(files: Vec<FileHandle>, must_stay_one: bool) -> Vec<Origin> {
+    if must_stay_one || files.len() > MOST_TABS_AT_ONCE {
         vec![Origin::Files(files)]
     } else {
         files

@@ -19,6 +19,8 @@ pub(super) struct Input {
     pub path: PathBuf,
     /// The bytes of a file that cannot be read from the disk.
     pub held: Option<Rc<Vec<u8>>>,
+    /// For a file from an archive: when it was last changed, in milliseconds since 1970.
+    pub stated_date: Option<i64>,
 }
 
 pub(super) type GivenInput = Given<Input>;
@@ -28,6 +30,7 @@ impl Input {
         Self {
             path: path.into(),
             held: None,
+            stated_date: None,
         }
     }
 
@@ -121,10 +124,11 @@ fn inspection(path: &Path) -> Result<Inspection> {
 
 fn unpacked(path: &Path) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
-    let mut take = |name: String, bytes| {
+    let mut take = |file: archive::Unpacked| {
         inputs.push(Input {
-            path: path.join(name.trim_start_matches('/')),
-            held: Some(Rc::new(bytes)),
+            path: path.join(file.path.trim_start_matches('/')),
+            held: Some(Rc::new(file.bytes)),
+            stated_date: Some(file.modified_at),
         });
     };
     archive::unpack(File::open(path)?, &mut take).with_context(|| path.display().to_string())?;
@@ -176,6 +180,7 @@ fn files_under(folder: &Path) -> Vec<Input> {
 fn held_pipe(path: &Path) -> Result<Input> {
     Ok(Input {
         path: path.into(),
+        stated_date: None,
         held: Some(Rc::new(profscope_readers::read_all(&mut File::open(
             path,
         )?)?)),

@@ -53,6 +53,9 @@ impl ProfileFile for NamedFile<'_> {
     }
 
     fn modified_at(&self) -> Option<i64> {
+        if self.given.handle.held.is_some() {
+            return self.given.handle.stated_date;
+        }
         let time = self.given.handle.path.metadata().ok()?.modified().ok()?;
         time.duration_since(UNIX_EPOCH)
             .ok()?

@@ -8,7 +8,7 @@ use crate::options::{Ordering, Reading};
 use crate::terminal;
 use anyhow::{Result, ensure};
 use profscope_model::profile::{Gathering, Profile, RunOrder};
-use profscope_plan::Arrival;
+use profscope_plan::{Arrival, commonest_format};
 use std::path::PathBuf;
 
 /// Two files that are named together are added up, as two threads of a run would be.
@@ -29,7 +29,11 @@ fn gather_series(
     order: Option<RunOrder>,
     reading: &Reading,
 ) -> Result<Sum> {
-    let sum = gather(files, Gathering::Series(order), reading)?;
+    let sum = gather(
+        of_commonest_format(files),
+        Gathering::Series(order),
+        reading,
+    )?;
     let lacks_times =
         order.is_some_and(|order| sum.profile.series.is_some() && !sum.profile.has_order(order));
     ensure!(
@@ -37,6 +41,20 @@ fn gather_series(
         "These files have no such times, or all have the same. Choose another --order."
     );
     Ok(sum)
+}
+
+/// A sum keeps what fits its first file, which in a folder of runs may be a stray.
+fn of_commonest_format(mut files: Vec<GivenInput>) -> Vec<GivenInput> {
+    if let Some(format) = commonest_format(&files).map(String::from) {
+        let is_stray = |file: &mut GivenInput| !["", &format].contains(&&*file.inspection.format);
+        for stray in files.extract_if(.., is_stray) {
+            terminal::warn(&format!(
+                "{} was left out. It is of another format than most of the runs.",
+                stray.name
+            ));
+        }
+    }
+    files
 }
 
 /// The profile that `open` and `report` show, or its baseline. Where two sides are compared, each is read as `diff` reads it.
@@ -90,7 +108,7 @@ fn runs(paths: &[PathBuf]) -> Result<Vec<GivenInput>> {
                 });
                 ensure!(
                     !paths.is_empty(),
-                    "{}: This folder holds no profile.",
+                    "{}: This folder holds no profile. The folders within it are not searched.",
                     folder.display()
                 );
                 paths
@@ -111,7 +129,8 @@ pub fn tell_of_misplaced_numbers(profile: &Profile, ordering: &Ordering) {
         .series
         .is_some_and(|series| series.order == RunOrder::Given)
         && given.is_sorted_by_key(|run| &profile.runs[run.index()].name);
-    if ordering.order().is_none() && is_of_pattern && given != profile.runs_in(RunOrder::Name) {
+    if ordering.order().is_none() && is_of_pattern && profile.do_numbers_contradict(RunOrder::Given)
+    {
         terminal::note(
             "The files are given as a shell sorts them, with 10 before 9. To read numbers as numbers, add --order name.",
         );

@@ -126,10 +126,11 @@ impl Merger {
                 profile.series = Some(Series {
                     order: order.unwrap_or_else(|| profile.usual_order()),
                     kinship,
+                    hides_arbitrary_order: false,
                 });
             }
-            // A series of snapshots says by itself which one it shows.
-            counts_only_latest = has_superseded && !profile.is_of_one_process();
+            // A series of snapshots says by itself which ones it shows.
+            counts_only_latest = has_superseded && profile.series.is_none();
         }
         if counts_only_latest {
             profile.notes.warn(WarningKind::Caution, None, ONLY_LATEST);

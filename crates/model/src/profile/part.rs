@@ -16,6 +16,8 @@ pub struct Run {
     pub modified_at: Option<i64>,
     /// A later profile of the same process holds all of its costs again, so it counts in no sum.
     pub is_superseded: bool,
+    /// If any run is superseded, the snapshots of one process have the same number here.
+    pub process: u32,
     /// In a series: what its own file says. The profile's notes are those of all runs together.
     pub notes: Notes,
     /// In a series: by the name of a sampled event, how many samples the run has of it.

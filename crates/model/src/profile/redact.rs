@@ -32,10 +32,12 @@ impl Redactor {
     }
 
     pub fn redact(&mut self, profile: &mut Profile) {
-        let mut order = profile.runs_in(
-            profile
-                .series
-                .map_or(RunOrder::Given, |series| series.order),
+        let kind_of_order = profile
+            .series
+            .map_or(RunOrder::Given, |series| series.order);
+        let (mut order, is_arbitrary) = (
+            profile.runs_in(kind_of_order),
+            profile.is_arbitrary(kind_of_order),
         );
         order.extend(profile.pooled_runs());
         // Every field is named, so that a new one does not compile until it is decided whether it is private.
@@ -85,7 +87,7 @@ impl Redactor {
             redact_notes(&mut run.notes);
         }
         if let Some(series) = series {
-            series.order = RunOrder::Name;
+            (series.order, series.hides_arbitrary_order) = (RunOrder::Name, is_arbitrary);
         }
         for (index, part) in parts.iter_mut().enumerate() {
             part.label = match part.thread.map(|thread| thread.index()) {

@@ -3,7 +3,7 @@
 use super::foreign::Foreign;
 use crate::bytes::{self, decompress::Decompressed};
 use profscope_model::{Error, Result, limits};
-use rawzip::{CompressionMethod, ZipArchive};
+use rawzip::{CompressionMethod, ZipArchive, time::UtcDateTime};
 use std::io::{self, Read};
 
 /// How deep archives may nest. A CI service may put a zip around an upload that is already an archive.
@@ -41,8 +41,16 @@ fn open<'a>(input: impl Read + 'a) -> Result<(Vec<u8>, Decompressed<'a>)> {
     Ok((head, rest))
 }
 
-/// Gives `take` the path and the bytes of each file, but not of those that are hidden. Nothing is written anywhere.
-pub fn unpack(input: impl Read, take: &mut dyn FnMut(String, Vec<u8>)) -> Result<()> {
+/// A file from an archive.
+pub struct Unpacked {
+    pub path: String,
+    /// In milliseconds since 1970. A zip file may state a local time, which still puts its files in order.
+    pub modified_at: i64,
+    pub bytes: Vec<u8>,
+}
+
+/// Gives `take` each file, but not those that are hidden. Nothing is written anywhere.
+pub fn unpack(input: impl Read, take: &mut dyn FnMut(Unpacked)) -> Result<()> {
     let mut unpacker = Unpacker {
         take,
         bytes: 0,
@@ -52,9 +60,18 @@ pub fn unpack(input: impl Read, take: &mut dyn FnMut(String, Vec<u8>)) -> Result
 }
 
 struct Unpacker<'a> {
-    take: &'a mut dyn FnMut(String, Vec<u8>),
+    take: &'a mut dyn FnMut(Unpacked),
     bytes: u64,
     entries: u64,
+}
+
+/// What an archive states about one of its files.
+struct Listing {
+    path: String,
+    /// No more than this is read.
+    size: u64,
+    /// When it was last changed, since 1970.
+    seconds: i64,
 }
 
 fn damaged() -> Error {
@@ -120,12 +137,12 @@ impl Unpacker<'_> {
                 ));
             }
             if is_file {
-                self.file(
-                    &format!("{folder}{}", path.trim_start_matches("./")),
+                let listing = Listing {
+                    path: format!("{folder}{}", path.trim_start_matches("./")),
                     size,
-                    &mut entry,
-                    depth,
-                )
+                    seconds: entry.header().mtime().unwrap_or(0) as i64,
+                };
+                self.file(listing, &mut entry, depth)
             } else {
                 Ok(())
             }
@@ -171,12 +188,22 @@ impl Unpacker<'_> {
                 }
             };
             let path = String::from_utf8_lossy(listed.file_path().as_ref()).replace('\\', "/");
-            self.file(
-                &format!("{folder}{path}"),
-                listed.uncompressed_size_hint(),
-                &mut entry.verifying_reader(content),
-                depth,
-            )?;
+            let time = listed.last_modified();
+            let as_utc = UtcDateTime::from_components(
+                time.year(),
+                time.month(),
+                time.day(),
+                time.hour(),
+                time.minute(),
+                time.second(),
+                0,
+            );
+            let listing = Listing {
+                path: format!("{folder}{path}"),
+                size: listed.uncompressed_size_hint(),
+                seconds: as_utc.map_or(0, |time| time.to_unix()),
+            };
+            self.file(listing, &mut entry.verifying_reader(content), depth)?;
         }
         Ok(())
     }
@@ -186,8 +213,8 @@ impl Unpacker<'_> {
         limits::ARCHIVE_ENTRIES.check(self.entries)
     }
 
-    /// `size` is what the archive states, and no more than that is read.
-    fn file(&mut self, path: &str, size: u64, content: &mut dyn Read, depth: usize) -> Result<()> {
+    fn file(&mut self, listing: Listing, content: &mut dyn Read, depth: usize) -> Result<()> {
+        let (path, size) = (&listing.path, listing.size);
         if path.ends_with("/form.template") {
             return Err(Error::new(Foreign::Instruments.refusal()));
         }
@@ -201,7 +228,11 @@ impl Unpacker<'_> {
             return Err(damaged());
         }
         if !open(&bytes[..]).is_ok_and(|(head, _)| is_start(&head)) {
-            (self.take)(path.into(), bytes);
+            (self.take)(Unpacked {
+                path: listing.path,
+                modified_at: listing.seconds.saturating_mul(1000),
+                bytes,
+            });
         } else if has_ending_of_archive(path) && depth < MOST_NESTED {
             self.archive(Box::new(&bytes[..]), &format!("{path}/"), depth + 1)?;
         } else if has_ending_of_archive(path) {

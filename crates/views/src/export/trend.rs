@@ -7,7 +7,7 @@ use super::document::{Block, Content, Document, Emphasis, Printout, Span, TextCo
 use super::findings::{self, LineJson, text_with_figure};
 use super::json_writer::{self, NameJson, Number, WarningJson, accuracy_name};
 use super::markdown::{LONGEST_REMARK_CHARS, escaped, list_item, row_line, table};
-use crate::base::numbers::{clipped, count, counted, percent, signed};
+use crate::base::numbers::{UNKNOWN, clipped, count, counted, percent, signed};
 use crate::series::history::History;
 use crate::series::{Conclusions, CostKind, Kind, SeriesFinding, conclusions};
 use crate::texts::profile_info::event_title;
@@ -70,20 +70,44 @@ fn columns(history: &History, found: &Conclusions, places: &[usize]) -> Vec<Text
     };
     let change = |place: usize| {
         let change = totals[place] as f64 / totals[place.checked_sub(1)?] as f64 - 1.0;
-        (change.is_finite() && change.abs() >= 0.0005).then(|| signed(percent(change), change))
+        (change.is_finite() && totals[place] != 0 && change.abs() >= 0.0005)
+            .then(|| signed(percent(change), change))
     };
     let highest = totals.iter().copied().max().unwrap_or(0).max(1) as f64;
+    let (sound, sizes) = (history.sound_places(), &scene.lens.series.sizes);
     let mut columns = vec![
         column("Run", Content::Figures, Priority::Wanted, &|place| {
             count(place + 1)
         }),
-        column("Total", Content::Figures, Priority::Essential, &|place| {
-            scene.scale.in_full(totals[place])
-        }),
+        column(
+            history.name_of_totals(),
+            Content::Figures,
+            Priority::Essential,
+            &|place| match totals[place] {
+                0 if sound.binary_search(&place).is_err() => UNKNOWN.into(),
+                total => scene.scale.in_full(total),
+            },
+        ),
         column("Change", Content::Figures, Priority::Wanted, &|place| {
             change(place).unwrap_or_default()
         }),
     ];
+    if sizes.len() == totals.len() {
+        columns.insert(
+            1,
+            column("Size", Content::Figures, Priority::Essential, &|place| {
+                sizes[place].to_string()
+            }),
+        );
+    }
+    if history.has_idle_time() {
+        columns.push(column(
+            "Idle",
+            Content::Figures,
+            Priority::Wanted,
+            &|place| scene.scale.in_full(history.idle_at(place)),
+        ));
+    }
     if let Some(id) = found.findings.iter().find_map(|found| found.function) {
         let (costs, title) = (
             history.costs_of(id, CostKind::Inclusive),
@@ -191,6 +215,7 @@ struct TrendJson<'a> {
 struct RunJson<'a> {
     name: &'a str,
     total: Number,
+    idle: Number,
     size: Option<f64>,
     judged: bool,
 }
@@ -257,6 +282,7 @@ fn json(history: &History, found: &Conclusions) -> String {
     let run = |(place, total): (usize, i64)| RunJson {
         name: &profile.runs[history.order[place].index()].name,
         total: json_writer::cost(total, event.decimals),
+        idle: json_writer::cost(history.idle_at(place), event.decimals),
         size: scene.lens.series.sizes.get(place).copied(),
         judged: sound.binary_search(&place).is_ok(),
     };

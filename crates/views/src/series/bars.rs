@@ -74,7 +74,11 @@ pub(crate) fn bars(history: &History, query: &BarsQuery) -> RunBars {
     };
     RunBars {
         bars: totals.iter().enumerate().map(bar).collect(),
-        highest: scene.scale.short(highest as f64),
+        legend: format!(
+            "{}, up to {}",
+            history.name_of_totals(),
+            scene.scale.short(highest as f64)
+        ),
         marks: conclusions(history).marks.clone(),
         selected: name,
     }

@@ -130,6 +130,24 @@ impl OrderedCosts {
         self.runs().map(|run| run.total).collect()
     }
 
+    /// Whether the totals leave out idle time that matters.
+    pub fn has_idle_time(&self) -> bool {
+        self.runs()
+            .any(|run| run.idle > 0 && run.idle >= run.total / 100)
+    }
+
+    pub fn name_of_totals(&self) -> &'static str {
+        if self.has_idle_time() {
+            "In functions"
+        } else {
+            "Total"
+        }
+    }
+
+    pub fn idle_at(&self, place: usize) -> i64 {
+        self.run(place).idle
+    }
+
     /// The places of the runs that findings may rest on.
     pub fn sound_places(&self) -> Vec<usize> {
         (0..self.order.len())

@@ -10,12 +10,13 @@ use crate::base::numbers::{count, counted};
 use crate::figures::scene::Scene;
 use crate::files::chosen_runs::order_of;
 use profscope_analysis::Verdict;
-use profscope_analysis::series::median;
+use profscope_analysis::series::{can_drift, median};
 use profscope_model::profile::{RunOrder, Unit};
 use profscope_protocol::{Findings, Head, Key, RunChoice, RunMark, SeriesView};
 use std::rc::Rc;
 
 const MOST_UNSOUND_NAMED: usize = 3;
+const MOST_STEPS_EXPLAINED: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct Conclusions {
@@ -76,6 +77,9 @@ pub(crate) fn with_findings_of_series(scene: &Scene, mut findings: Findings) -> 
                             .unwrap_or(0);
                         format!("The panes show the latest, {}.", history.names.names[place])
                     }
+                    _ if !history.scene.data.profile.has_repeated_runs() => {
+                        "The panes add up the latest of each process.".into()
+                    }
                     _ => "The panes show the sum of all runs.".into(),
                 };
                 let sentences = found.sentences.iter().cloned().chain([shown]);
@@ -125,7 +129,9 @@ impl Conclusions {
             lead: lead(history),
             ..Self::default()
         };
-        let has_sizes = sizes.len() == history.order.len();
+        let has_sizes =
+            sizes.len() == history.order.len() && sizes.iter().any(|size| *size != sizes[0]);
+        let order = order_of(profile, &scene.lens.series).unwrap_or(RunOrder::Given);
         if sound.len() < if has_sizes { 2 } else { 3 } {
             found
                 .sentences
@@ -135,23 +141,23 @@ impl Conclusions {
                 .sentences
                 .push("These figures are only shares, which show no trend.".into());
         } else if has_sizes {
-            found.add_growth(
-                "Faster than the input",
-                Course::new(history, &sound).superlinear(sizes),
-            );
-            found.sum_up(
-                history,
-                &sound,
-                "Between these sizes, nothing large grows clearly faster than the input.",
-            );
-        } else if profile.runs.iter().any(|run| run.is_superseded)
-            && scene.event().counts_since_start
-        {
+            found.look_at_sizes(history, &sound, sizes);
+        } else if profile.is_arbitrary(order) {
+            found.sentences.push("The names are hashes, so this is not the order in which the runs were made, and it shows no trend. Order the runs by date, or put a number before each name.".into());
+        } else if !profile.has_repeated_runs() && scene.event().counts_since_start {
             found.sentences.push(
                 "This event counts from the start of the process, so it can only grow.".into(),
             );
+        } else if !profile.has_repeated_runs() {
+            found.look_for_leaks(history, &sound);
         } else {
             found.look_for_changes(history, &sound);
+        }
+        if order == RunOrder::Modified && profile.do_numbers_contradict(order) {
+            found.sentences.push(
+                "The numbers in their names give another order, so check that this one is right."
+                    .into(),
+            );
         }
         found.sentences.extend(left_out(history, &sound));
         let largest = found
@@ -167,32 +173,72 @@ impl Conclusions {
         found
     }
 
+    fn look_at_sizes(&mut self, history: &History, sound: &[usize], sizes: &[f64]) {
+        self.add_growth(
+            "Faster than the input",
+            Course::new(history, sound).superlinear(sizes),
+        );
+        let (totals, mut by_size) = (history.totals(), sound.to_vec());
+        by_size.sort_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
+        let falls = by_size.windows(2).any(|pair| {
+            sizes[pair[0]] < sizes[pair[1]]
+                && (totals[pair[1]] as f64) < 0.8 * totals[pair[0]] as f64
+        });
+        if falls {
+            self.sentences.push("A larger input costs clearly less than a smaller one, so check that the sizes are in the order of the runs.".into());
+        }
+        self.sum_up(
+            history,
+            sound,
+            "Between these sizes, nothing large grows clearly faster than the input.",
+        );
+    }
+
+    /// A server may have been restarted, so this looks at the snapshots of each process by themselves.
+    fn look_for_leaks(&mut self, history: &History, sound: &[usize]) {
+        let run = |place: usize| &history.scene.data.profile.runs[history.order[place].index()];
+        let mut places = sound.to_vec();
+        places.sort_by_key(|&place| run(place).process);
+        // A young process can pass for the start of an old one, but not if it comes after that one's last snapshot.
+        let goes_on = |&a: &usize, &b: &usize| {
+            run(a).process == run(b).process
+                && (run(a).is_superseded || history.scene.lens.series.is_reversed)
+        };
+        let mut processes: Vec<_> = places.chunk_by(goes_on).collect();
+        processes.sort_by_key(|places| std::cmp::Reverse(places.len()));
+        let leaking = processes
+            .iter()
+            .map(|places| (places, Course::new(history, places).leaks()))
+            .find(|(_, leaks)| !leaks.is_empty());
+        if processes.len() > 1 {
+            let name = |place: usize| &history.names.names[place];
+            let outcome = match &leaking {
+                Some((places, _)) => format!(
+                    "The findings are of the one from {} to {}.",
+                    name(places[0]),
+                    name(places[places.len() - 1])
+                ),
+                None if processes[0].len() < 3 => "None has enough of them to show a trend.".into(),
+                None => "Nothing keeps growing within any of them.".into(),
+            };
+            self.sentences.push(format!(
+                "They are snapshots of several processes. {outcome}"
+            ));
+        }
+        self.add_growth(
+            "Keeps growing",
+            leaking.map(|(_, leaks)| leaks).unwrap_or_default(),
+        );
+        self.sum_up(history, sound, "Nothing keeps growing.");
+    }
+
     fn look_for_changes(&mut self, history: &History, sound: &[usize]) {
         let (scene, course) = (history.scene, Course::new(history, sound));
-        let is_one_process = scene.data.profile.is_of_one_process();
         if scene.scale.unit == Unit::Bytes {
             self.add_growth("Keeps growing", course.leaks());
         }
         let has_leaks = !self.findings.is_empty();
-        if is_one_process {
-            return self.sum_up(history, sound, "Nothing keeps growing.");
-        }
-        let mut places = Vec::new();
-        for step in steps(history, sound) {
-            // A machine whose speed changes does so again and again, and one such sentence is enough.
-            if step.verdict != Verdict::Unclear || places.len() == self.steps.len() {
-                self.sentences.push(step.sentence);
-            }
-            places.push(step.place);
-            if step.verdict != Verdict::Unclear {
-                self.marks.push(RunMark {
-                    text: step.mark,
-                    runs: Some(step.runs),
-                });
-                self.steps.push(step.runs);
-                self.findings.extend(step.findings);
-            }
-        }
+        let places = self.add_steps(history, sound);
         if !has_leaks {
             self.add_growth("Drift", course.drifts(&places));
         }
@@ -215,7 +261,43 @@ impl Conclusions {
                 }
             }
         }
-        self.sum_up(history, sound, "No step or drift stands out.");
+        self.sum_up(
+            history,
+            sound,
+            match can_drift(sound.len(), scene.is_timed()) {
+                true => "No step or drift stands out.",
+                false => "No step stands out, and these runs are too few to show a drift.",
+            },
+        );
+    }
+
+    /// Gives the places of all steps.
+    fn add_steps(&mut self, history: &History, sound: &[usize]) -> Vec<usize> {
+        let steps = steps(history, sound);
+        let places = steps.iter().map(|step| step.place).collect();
+        let (unclear, mut clear): (Vec<_>, Vec<_>) = steps
+            .into_iter()
+            .partition(|step| step.verdict == Verdict::Unclear);
+        let smaller = clear.split_off(clear.len().min(MOST_STEPS_EXPLAINED));
+        for step in clear {
+            self.sentences.push(step.sentence);
+            self.marks.push(RunMark {
+                text: step.mark,
+                runs: Some(step.runs),
+            });
+            self.steps.push(step.runs);
+            self.findings.extend(step.findings);
+        }
+        if !smaller.is_empty() {
+            let names =
+                Vec::from_iter(smaller.iter().map(|step| &*history.names.names[step.place]));
+            self.sentences
+                .push(format!("It also steps at {}.", names.join(", ")));
+        }
+        // A machine whose speed changes does so again and again, and one such sentence is enough.
+        self.sentences
+            .extend(unclear.into_iter().next().map(|step| step.sentence));
+        places
     }
 
     fn add_growth(&mut self, mark: &str, findings: Vec<SeriesFinding>) {

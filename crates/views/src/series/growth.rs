@@ -78,7 +78,7 @@ impl<'a> Course<'a> {
     }
 
     pub fn leaks(&self) -> Vec<SeriesFinding> {
-        let is_one_process = self.history.scene.data.profile.is_of_one_process();
+        let is_one_process = !self.history.scene.data.profile.has_repeated_runs();
         // Three heaps of separate runs rise by chance once in six times.
         if self.places.len() < if is_one_process { 3 } else { 5 } {
             return Vec::new();
@@ -162,7 +162,7 @@ impl<'a> Course<'a> {
                 };
                 is_own_doing.then(|| Growth {
                     gain,
-                    predicate: format!("costs a little {more} from run to run"),
+                    predicate: format!("costs {more} from run to run"),
                     evidence: format!(
                         "Its cost {verb} {}. That is {} of the first total",
                         self.described(drift, steps),
@@ -206,7 +206,13 @@ impl<'a> Course<'a> {
                 gain: last - first,
                 predicate: "grows faster than the input".into(),
                 evidence: format!(
-                    "Between these sizes it grows {about} as n^{power:.1}: {}",
+                    "{} it grows {about} as n^{:.1}: {}",
+                    power
+                        .from_size
+                        .map_or("Between these sizes".into(), |size| format!(
+                            "From the size {size} on"
+                        )),
+                    power.exponent,
                     self.listed(values)
                 ),
                 advice: None,

@@ -7,6 +7,8 @@ use super::history::History;
 use crate::base::numbers::percent;
 use crate::compare::compare;
 use crate::compare::comparison::Comparison;
+use crate::figures::change::Change;
+use crate::figures::explanation::is_partial;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::selection::transforms::Amount;
@@ -17,7 +19,6 @@ use profscope_analysis::{NetChange, Reason, Verdict};
 use profscope_model::profile::Unit;
 use profscope_protocol::{RunChoice, RunSpan};
 
-const MOST_STEPS: usize = 3;
 const MOST_PLACES_COMPARED: usize = 8;
 const MOST_UNCLEAR: usize = 2;
 const MOST_FUNCTIONS_TRIED: usize = 50;
@@ -70,7 +71,6 @@ pub(super) fn steps(history: &History, sound: &[usize]) -> Vec<Step> {
             .cmp(&(b.verdict == Verdict::Unclear))
             .then(b.size.total_cmp(&a.size))
     });
-    steps.truncate(MOST_STEPS);
     steps
 }
 
@@ -153,11 +153,19 @@ pub(super) fn may_be_the_machine(scene: &Scene, comparison: &Comparison) -> bool
     let Some(explained) = comparison.explained().filter(|_| scene.is_timed()) else {
         return scene.is_timed();
     };
-    let (totals, all) = (explained.totals, &explained.explanation.causes);
-    let causes = || {
-        all.iter()
-            .filter(|cause| cause.amount.signum() == totals.growth().signum())
-    };
+    let (mut totals, all) = (explained.totals, &explained.explanation.causes);
+    // Under a focus, all that lies outside it tells the machine's speed.
+    if let Change {
+        before: Some(before),
+        after: Some(after),
+        ..
+    } = comparison.total.change
+        && is_partial(scene)
+    {
+        (totals.before, totals.after) = (before, after);
+    }
+    let sign = explained.totals.growth().signum();
+    let causes = || all.iter().filter(|cause| cause.amount.signum() == sign);
     let sum =
         |figure: fn(&NetChange) -> i64| causes().map(|cause| figure(cause) as f64).sum::<f64>();
     let (mut amount, mut base) = (sum(|cause| cause.amount), sum(|cause| cause.costs.before));
@@ -166,7 +174,7 @@ pub(super) fn may_be_the_machine(scene: &Scene, comparison: &Comparison) -> bool
     }
     // A cause such as `main` leaves no rest to tell the machine's speed by. The functions that changed most then stand for it.
     if base >= (1.0 - LEAST_REST) * totals.before as f64 {
-        let sign = totals.growth().signum() as f64;
+        let sign = sign as f64;
         let mut changes: Vec<_> = comparison
             .functions
             .iter()
@@ -197,7 +205,10 @@ fn step(history: &History, sound: &[usize], at: usize, others: &[usize]) -> Opti
     let (name, label) = (&history.names.names[place], &history.names.labels[place]);
     history.with_runs(runs, |scene| {
         let comparison = compare(scene);
-        let total = comparison.total.change;
+        let total = match comparison.explained().filter(|_| is_partial(scene)) {
+            Some(part) => Change { before: Some(part.totals.before), after: Some(part.totals.after), ..comparison.total.change },
+            None => comparison.total.change,
+        };
         let verdict = match comparison.verdict {
             Verdict::Slower | Verdict::Faster if may_be_the_machine(scene, &comparison) => Verdict::Unclear,
             verdict => verdict,

@@ -41,6 +41,7 @@ fn runs_of_one_format_share_a_tab_and_two_folders_have_one_each() {
     assert_eq!(tabs(&["1.pprof", "2.pprof"]), 2);
     assert_eq!(tabs(&["1.pprof", "2.pprof", "damaged", "3.pprof"]), 1);
     assert_eq!(tabs(&["1.pprof", "2.pprof", "3.callgrind"]), 3);
+    assert_eq!(tabs(&["0.callgrind", "1.pprof", "2.pprof", "3.pprof"]), 2);
     let page = Page::given(&[
         "after/1.pprof",
         "after/2.pprof",

@@ -63,6 +63,7 @@ pub fn merge_as_series(profiles: Vec<(String, Profile)>) -> Result<Profile> {
     profile.series = (profile.runs.len() > 1).then_some(Series {
         order: RunOrder::Given,
         kinship: Kinship::Stated,
+        hides_arbitrary_order: false,
     });
     Ok(profile)
 }

@@ -86,13 +86,15 @@ pub(in crate::profile) fn mark_superseded(profile: &mut Profile) -> bool {
         let is_earlier = |&held: &usize| {
             counts[run].stacks != counts[held].stacks && counts[run].are_within(&counts[held])
         };
-        if !recent.iter().any(is_earlier) {
+        let mut kin = recent.iter().copied().find(is_earlier);
+        if kin.is_none() {
             let start = latest.len() - recent.len();
-            latest
+            kin = latest
                 .extract_if(start.., |held| counts[*held].are_within(&counts[run]))
-                .for_each(drop);
+                .last();
             latest.push(run);
         }
+        profile.runs[run].process = kin.map_or(run as u32, |kin| profile.runs[kin].process);
     }
     for run in 0..counts.len() {
         profile.runs[run].is_superseded = latest.binary_search(&run).is_err();

@@ -17,6 +17,8 @@ pub struct Series {
     /// The order of the runs until the user chooses another.
     pub order: RunOrder,
     pub kinship: Kinship,
+    /// The order was [arbitrary](Profile::is_arbitrary), which the redacted names no longer show.
+    pub hides_arbitrary_order: bool,
 }
 
 /// How far it is settled that the runs are of one program. Only named functions can show that.

@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 
 /// Files that were copied or unpacked together get times that are closer than this, and that say nothing.
 const LEAST_GAP_MILLISECONDS: i64 = 1000;
+/// Where the names have no order at all, any dates will do that lie too far apart for a copy of a small file.
+const LEAST_GAP_OF_HASHES: i64 = 100;
+/// Three hashes are in alphabetical order by chance once in six times.
+const FEWEST_HASHES_SORTED: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RunOrder {
@@ -79,12 +83,39 @@ impl Profile {
         if self.has_order(RunOrder::Recorded) {
             RunOrder::Recorded
         } else if has_gaps(RunOrder::Modified, LEAST_GAP_MILLISECONDS)
-            || has_gaps(RunOrder::Modified, 1) && self.are_named_by_hashes()
+            || has_gaps(RunOrder::Modified, LEAST_GAP_OF_HASHES) && self.are_named_by_hashes()
         {
             RunOrder::Modified
         } else {
             RunOrder::Name
         }
+    }
+
+    /// Whether this order only sorts hashes, so that it says nothing about which run came first.
+    pub fn is_arbitrary(&self, order: RunOrder) -> bool {
+        let is_sorted = match order {
+            RunOrder::Name => true,
+            RunOrder::Given => {
+                self.runs.len() >= FEWEST_HASHES_SORTED
+                    && self.runs.is_sorted_by_key(|run| &run.name)
+            }
+            RunOrder::Recorded | RunOrder::Modified => false,
+        };
+        self.series
+            .is_some_and(|series| series.hides_arbitrary_order)
+            || is_sorted && self.are_named_by_hashes()
+    }
+
+    /// Whether the names differ only in their numbers, and give another order than this one.
+    pub fn do_numbers_contradict(&self, order: RunOrder) -> bool {
+        let by_name = self.runs_in(RunOrder::Name);
+        let letters = |id: &RunId| {
+            self.runs[id.index()]
+                .name
+                .replace(|c: char| c.is_ascii_digit(), "")
+        };
+        by_name.iter().all(|id| letters(id) == letters(&by_name[0]))
+            && by_name != self.runs_in(order)
     }
 
     /// Whether the names differ first in a word such as `c63042f`. The names of commits have no order.

@@ -294,9 +294,7 @@ impl Component for RunsView {
                 .as_ref()
                 .map(|name| entry("part", name))
                 .unwrap_or_default(),
-            when(reply.is_some(), || {
-                entry("whole", &format!("Total, up to {}", answer.highest))
-            }),
+            when(reply.is_some(), || entry("whole", &answer.legend)),
         ];
         html! {
             <section class="strip runs" aria-label="Runs">
