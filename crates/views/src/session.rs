@@ -214,7 +214,7 @@ impl Session {
                     with_history(scene, |history| series::bars(history, query)).unwrap_or_default(),
                 )
             }),
-            Question::SourceFiles => Answer::Files(source_files::all(&self.data)),
+            Question::SourceFiles => Answer::Files(source_files::all(&self.data, &self.memos)),
             Question::ProfileInfo => in_scene(&|scene| {
                 Answer::ProfileInfo(self.info_of(
                     scene.data,

@@ -49,11 +49,12 @@ pub(crate) fn write(
     }
     let fields = (&*catalog, packed, data.packages(), &data.lists, sources);
     let bytes = postcard::to_allocvec(&fields).expect("every field has a known length");
-    let level = if packing == Packing::Small {
-        Compression::new(4)
-    } else {
-        Compression::none()
-    };
+    let level = Compression::new(match packing {
+        // With no compression at all, a browser takes longer to parse the page than this takes to pack it.
+        Packing::Quick => 2,
+        Packing::Small if fields.1.is_some() => 7,
+        Packing::Small => 4,
+    });
     let mut packer = GzEncoder::new(Vec::from(SCHEMA), level);
     packer
         .write_all(&bytes)

@@ -1,5 +1,6 @@
 //! The source files that a profile names, described so that the page can tell which of the user's files each is.
 
+use crate::base::memo::{MemoKey, Memos};
 use crate::files::data::Data;
 use hashbrown::{HashMap, HashSet};
 use profscope_model::profile::{PathId, Profile};
@@ -49,16 +50,24 @@ pub(crate) fn describe(data: &Data, lines: impl Iterator<Item = (PathId, u32)>) 
     files.iter().copied().map(described).collect()
 }
 
-pub(crate) fn all(data: &Data) -> Vec<SourceFile> {
-    let mut lines = last_lines(&data.profile);
-    if let Some(baseline) = &data.baseline {
-        lines.extend(
-            last_lines(&baseline.profile)
-                .into_iter()
-                .map(|(file, line)| (baseline.paths[file.index()], line)),
-        );
-    }
-    describe(data, lines.into_iter())
+/// Finding the last lines visits every site of the profile, so they are remembered.
+#[derive(PartialEq)]
+struct LastLinesKey;
+
+impl MemoKey for LastLinesKey {
+    type Value = Vec<(PathId, u32)>;
+}
+
+pub(crate) fn all(data: &Data, memos: &Memos) -> Vec<SourceFile> {
+    let lines = memos.get(LastLinesKey, || {
+        let mut lines = last_lines(&data.profile);
+        if let Some(baseline) = &data.baseline {
+            let in_session = |(file, line): (PathId, u32)| (baseline.paths[file.index()], line);
+            lines.extend(last_lines(&baseline.profile).into_iter().map(in_session));
+        }
+        lines
+    });
+    describe(data, lines.iter().copied())
 }
 
 fn last_lines(profile: &Profile) -> Vec<(PathId, u32)> {

@@ -13,7 +13,7 @@ use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use streams::{Channel, Kind, Reader, Writer};
-use table::{Entry, JUMP, Owner, SiteEntry, Table};
+use table::{Entry, JUMP, Owner, SiteEntries, SiteEntry, Table, Values};
 
 #[derive(Serialize, Deserialize)]
 pub struct PackedSums(Vec<ByteBuf>);
@@ -96,7 +96,7 @@ struct Past {
     forecasts: Vec<Forecast>,
     /// It last had as many calls as the entry before it, as two calls in one block of code have.
     follows_previous: bool,
-    sites: Vec<SiteEntry>,
+    sites: SiteEntries,
 }
 
 /// 0 is no entry, 1 an entry of sites alone, and 2 one with values.
@@ -185,7 +185,7 @@ impl Walk {
             if past.state == 0 {
                 continue;
             }
-            let mut values = vec![0; if past.state == 2 { self.width } else { 0 }];
+            let mut values = Values::from_elem(0, if past.state == 2 { self.width } else { 0 });
             let value = |column: usize| given.map_or(0, |entry| entry.values[column]);
             past.forecasts.resize(self.width, Forecast::default());
             if past.callee.is_some() && !values.is_empty() {
@@ -236,7 +236,7 @@ fn pass_sites(
     earlier: &[SiteEntry],
     sums: &[i64],
     width: usize,
-) -> Vec<SiteEntry> {
+) -> SiteEntries {
     let is_as_before = given
         .iter()
         .map(|site| site.place)
@@ -252,7 +252,7 @@ fn pass_sites(
         0,
     ) as usize;
     let count = change.checked_sub(1).unwrap_or(earlier.len());
-    let (mut sites, mut rest) = (Vec::<SiteEntry>::with_capacity(count), sums.to_vec());
+    let (mut sites, mut rest) = (SiteEntries::with_capacity(count), Values::from_slice(sums));
     for index in 0..count {
         let old = earlier.get(index).filter(|_| count == earlier.len());
         let mut place = old.map_or([0; 6], |old| old.place);
@@ -273,7 +273,7 @@ fn pass_sites(
             }
         }
         let is_jump = place[0] == JUMP;
-        let mut values = vec![0; width + usize::from(is_jump)];
+        let mut values = Values::from_elem(0, width + usize::from(is_jump));
         for (column, value) in values.iter_mut().enumerate() {
             let rest = rest.get_mut(column).filter(|_| !is_jump);
             let of_earlier = || {

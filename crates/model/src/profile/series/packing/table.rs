@@ -4,13 +4,18 @@ use crate::profile::rows::{RowIndex, without_trailing_zeros};
 use crate::profile::sites::SiteWriter;
 use crate::profile::*;
 use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+// A series has millions of entries, and most have one site and a few events. These lists then need no allocation.
+pub(super) type Values = SmallVec<[i64; 4]>;
+pub(super) type SiteEntries = SmallVec<[SiteEntry; 1]>;
 
 /// A self cost or a call, with the sites that it is the sum of.
 #[derive(Default)]
 pub(super) struct Entry {
     /// The number of calls, which a self cost has as 0, and then the costs. Empty if there are only sites.
-    pub values: Vec<i64>,
-    pub sites: Vec<SiteEntry>,
+    pub values: Values,
+    pub sites: SiteEntries,
 }
 
 #[derive(Clone, Default)]
@@ -18,7 +23,7 @@ pub(super) struct SiteEntry {
     /// The kind, the file, the line, the address, and for a jump the line and the address of its target.
     pub place: [i64; 6],
     /// The calls or the jumps that were taken, the costs, and the jumps that were executed.
-    pub values: Vec<i64>,
+    pub values: Values,
 }
 
 pub(super) const JUMP: i64 = 2;
@@ -80,7 +85,8 @@ pub(super) fn of_part(profile: &Profile, part: &Part) -> Table {
                     [taken, executed],
                 ),
             };
-            let mut values = [&[count], costs].concat();
+            let mut values = Values::from_slice(&[count]);
+            values.extend_from_slice(costs);
             values.resize(width, 0);
             values.extend((kind == JUMP).then_some(executed));
             let place = [
