@@ -35,8 +35,9 @@ pub(super) fn are_of_one_program(profile: &Profile) -> bool {
         let object = profile
             .path(profile.functions[function].object)
             .unwrap_or_default();
-        !do_programs_differ
-            || !(names::is_installed_object(object) && names::base_name(object).contains(".so"))
+        let is_system_library =
+            || names::is_installed_object(object) && names::base_name(object).contains(".so");
+        !(do_programs_differ && is_system_library())
     };
     let (event, parts_by_run) = (default_measure(profile), profile.parts_by_run());
     let visit_costs = |run: usize, visit: &mut dyn FnMut(NameId, i64)| {

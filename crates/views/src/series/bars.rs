@@ -1,7 +1,7 @@
 //! The strip of a series: what the page needs to choose runs, and a bar for each.
 
+use super::conclusions::conclusions;
 use super::costs::CostKind;
-use super::findings::conclusions;
 use super::history::History;
 use super::labels::RunNames;
 use crate::files::chosen_runs::{order_in_profile, order_in_protocol, ordered_runs};

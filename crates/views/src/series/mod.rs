@@ -2,6 +2,7 @@
 //! about whole runs, whichever runs and samples the user has chosen.
 
 mod bars;
+mod conclusions;
 mod costs;
 mod finding;
 mod findings;
@@ -13,7 +14,8 @@ mod steps;
 mod trend;
 
 pub(crate) use bars::{bars, info, sides};
+pub(crate) use conclusions::{Conclusions, conclusions};
 pub(crate) use costs::CostKind;
 pub(crate) use finding::{Kind, SeriesFinding};
-pub(crate) use findings::{Conclusions, conclusions, first_blamed, with_findings_of_series};
+pub(crate) use findings::{first_blamed, with_findings_of_series};
 pub(crate) use trend::{Trend, Trends};
