@@ -19,3 +19,4 @@ pub(crate) mod scene;
 pub(crate) mod sentence;
 pub(crate) mod start_up;
 pub(crate) mod time_split;
+mod totals;

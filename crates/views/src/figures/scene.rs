@@ -5,7 +5,6 @@ use crate::base::memo::{MemoKey, Memos};
 use crate::base::numbers::{Scale, clipped};
 use crate::figures::change::{Change, Figure};
 use crate::figures::medians::{FunctionMedians, Medians};
-use crate::files::basis::Basis;
 use crate::files::data::Data;
 use crate::files::short_names::{ShortNames, WrittenName};
 use crate::selection::filter::Matches;
@@ -14,7 +13,7 @@ use crate::selection::projection::{GraphMaker, IdleFrames, Projection};
 use crate::selection::transforms::Amount;
 use crate::selection::wording;
 use profscope_analysis::{Accuracy, Call, Graph, Measure, Node, group_costs};
-use profscope_model::profile::{Event, FunctionId, Meaning, Unit};
+use profscope_model::profile::{Event, FunctionId, Unit};
 use profscope_protocol::{Key, Lens, Mention, ShortName};
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -306,52 +305,6 @@ impl Scene<'_> {
         profile.capabilities.snapshots
             && self.projection.graphs.get(side).total != 0
             && operand.parts.iter().all(is_bare)
-    }
-
-    /// The change of the total. It is unknown if the files hold only shares, which always add up to 100%.
-    pub fn total_change(&self) -> Change {
-        match self.scale.unit {
-            Unit::Percent => Change::default(),
-            _ => Change::between(
-                &self
-                    .projection
-                    .graphs
-                    .map(|_, graph| self.compared_total(graph)),
-            ),
-        }
-    }
-
-    /// What the two files are compared by. It is about the costs alone if the user has chosen some samples, or shares.
-    pub fn basis(&self) -> Basis {
-        let operand = self.projection.operands.of_profile();
-        let is_whole = self.lens.slice.range.is_none() && !self.lens.shares;
-        match self.data.basis_in(self.lens.event.as_deref()) {
-            Basis::WholeRuns if operand.whole_runs(self.data).is_none() => Basis::Costs,
-            basis if is_whole => basis,
-            _ => Basis::Costs,
-        }
-    }
-
-    /// The idle time that a comparison counts. Whole runs are compared by the clock, which goes on while they do nothing.
-    pub fn counted_idle(&self, graph: &Graph) -> i64 {
-        if graph.idle != 0 && self.basis() == Basis::WholeRuns {
-            graph.idle
-        } else {
-            0
-        }
-    }
-
-    pub fn compared_total(&self, graph: &Graph) -> i64 {
-        graph.total.saturating_add(self.counted_idle(graph))
-    }
-
-    /// Whether the total was read off a clock. Sampling then moves only its parts.
-    pub fn is_total_measured(&self) -> bool {
-        self.event().meaning == Meaning::Elapsed
-    }
-
-    pub fn is_total_noise(&self) -> bool {
-        !self.is_total_measured() && self.is_noise(self.total_change())
     }
 
     pub fn graphs(&self) -> impl Iterator<Item = &Graph> {
