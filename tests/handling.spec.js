@@ -2,7 +2,7 @@
 
 import { expect, ready, test } from "./support/index.js";
 import { numbered, shop, stalling } from "./support/profiles.js";
-import { button, filterBox, names, open, profileTabs, selection, table } from "./support/viewer.js";
+import { button, filterBox, names, open, profileTabs, selection, separateRuns, table } from "./support/viewer.js";
 
 /** Whether an ellipsis takes the place of some of the element's text. */
 const isCut = (element) => element.scrollWidth > element.clientWidth;
@@ -21,6 +21,7 @@ test("Enter selects the first match even if it comes before the rows do", async 
 
 test("a double click on a tab's × closes one tab, and the focus stays among the tabs", async ({ page, site }) => {
   await open(page, site.url, ...["a.out", "b.out", "c.out"].map((name) => shop({ name })));
+  await separateRuns(page);
   await button(page, "Close a.out").dblclick();
   await ready(page);
   await expect(profileTabs(page)).toHaveText(["b.out", "c.out"]);
@@ -39,6 +40,8 @@ test("the focus goes back to the groups from one that was opened", async ({ page
 test("tabs whose names start alike show how they differ", async ({ page, site }) => {
   const files = [1, 2, 3, 4, 5, 6, 7].map((number) => shop({ name: `before-the-change.heap${number}` }));
   await open(page, site.url, ...files);
+  await separateRuns(page);
+  await expect(profileTabs(page)).toHaveCount(7);
   await expect(button(page, "Merge these 7")).toBeVisible();
   expect(await profileTabs(page).nth(2).getByText("before").evaluate(isCut)).toBe(true);
   expect(await profileTabs(page).getByText("heap3", { exact: true }).evaluate(isCut)).toBe(false);

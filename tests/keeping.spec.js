@@ -281,7 +281,12 @@ test.describe("tabs", () => {
   test("namesakes are told apart, and closing one returns to the last that was seen", async ({ page, site }) => {
     await page.setViewportSize({ width: 800, height: 700 });
     await open(page, site.url, shop());
-    await pick(page, shop(), shop(), shop(), shop(), shop(), STACKS);
+    // Three at once would share a tab, as a series.
+    for (const count of [3, 5]) {
+      await pick(page, shop(), shop());
+      await expect(profileTabs(page)).toHaveCount(count);
+    }
+    await pick(page, shop(), STACKS);
     await expect(profileTabs(page)).toHaveText([
       "shop.out",
       ...[2, 3, 4, 5, 6].map((n) => `shop.out (${n})`),

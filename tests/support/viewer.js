@@ -105,3 +105,10 @@ export async function exported(page, item, redact) {
   if (redact) await page.getByRole("radio", { name: redact, exact: true }).check();
   return downloaded(page, () => button(page.locator(".menu-items"), item).click());
 }
+
+/** Takes the open series apart. @type {(page: Page) => Promise<void>} */
+export async function separateRuns(page) {
+  await button(page, "Compare").click();
+  await button(page, "Open each run in a tab of its own").click();
+  await ready(page);
+}
