@@ -17,7 +17,7 @@ export default [
     files: ["www/js/**"],
     languageOptions: { globals: { ...globals.browser, ...globals.worker, ...filledInByTheBuild } },
   },
-  { files: ["*.js", "tools/**"], languageOptions: { globals: globals.node } },
+  { files: ["*.js", "tools/**", "crates/cli/**"], languageOptions: { globals: globals.node } },
   {
     // These also hold functions that run inside the page.
     files: ["tests/**", "bench/**"],

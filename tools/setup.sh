@@ -7,7 +7,8 @@ WASM_TARGET=wasm32-unknown-unknown
 TRUNK_VERSION=0.21.14
 WEBKIT_ADVICE="They need Linux with WebKitWebDriver and Xvfb. On Debian and Ubuntu, install xvfb and webkitgtk-webdriver, \
 which older releases call webkit2gtk-driver."
-export PATH=$TOOLS/bin:$TOOLS/conda/bin:$PATH
+skipped_tests=()
+export PATH=$TOOLS/bin:$TOOLS/python/bin:$TOOLS/conda/bin:$PATH
 
 step() { printf '\n== %s\n' "$*" >&2; }
 have() { command -v "$1" >/dev/null; }
@@ -119,22 +120,61 @@ warn_if_no_webkit() {
   node tools/browsers.js webkit || step "WebKit is missing, so its tests were skipped. $WEBKIT_ADVICE"
 }
 
-# The programs that exports are meant for, which the tests have read the exports back. jq runs a filter of the recipe for CI.
-need_test_programs() {
-  local debian=() conda=()
-  have go || { debian+=(golang-go) && conda+=(go-nocgo); }
-  have dot || { debian+=(graphviz) && conda+=(graphviz); }
-  have callgrind_annotate || { debian+=(valgrind) && conda+=(valgrind); }
-  have jq || { debian+=(jq) && conda+=(jq); }
-  if [ ${#debian[@]} = 0 ]; then
-    return
-  elif have apt-get && [ "$(id -u)" = 0 ]; then
-    apt_install "${debian[@]}"
-  elif find_conda >/dev/null; then
-    conda_install "${conda[@]}"
-  else
-    fail "The tests need ${debian[*]}. Install them with your package manager, then try again."
+# Prints the names of Debian's packages.
+missing_test_packages() {
+  have go || echo golang-go
+  have dot || echo graphviz
+  have callgrind_annotate || echo valgrind
+  have jq || echo jq
+  have heaptrack || echo heaptrack
+  have javac || echo default-jdk-headless
+  php -n -d zend_extension=xdebug -r 'exit(function_exists("xdebug_info") ? 0 : 1);' >/dev/null 2>&1 || echo php-cli php-xdebug
+  python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv
+  # Ubuntu has a perf for each kernel.
+  if ! perf --version >/dev/null 2>&1; then
+    if grep -qs '^ID=ubuntu' /etc/os-release; then echo "linux-tools-$(uname -r)"; else echo linux-perf; fi
   fi
+}
+
+apt_install_test_programs() {
+  local packages
+  read -ra packages <<<"$(missing_test_packages | xargs)"
+  if [ ${#packages[@]} -gt 0 ]; then apt_install "${packages[@]}"; fi
+}
+
+# The profilers that `record` runs, and the programs that read our exports back. jq runs a filter of the recipe for CI.
+# Without root, the programs come from conda-forge. The tests of those that it lacks are skipped, but never in CI.
+need_test_programs() {
+  if have apt-get && [ "$(id -u)" = 0 ]; then apt_install_test_programs; fi
+  local package conda=()
+  for package in $(missing_test_packages); do
+    case $package in
+      golang-go) conda+=(go-nocgo) ;;
+      default-jdk-headless) conda+=(openjdk) ;;
+      graphviz | valgrind | jq) conda+=("$package") ;;
+      heaptrack) skipped_tests+=(--skip both_profilers_of_a_c_programs_memory) ;;
+      php-xdebug) skipped_tests+=(--skip of_a_php_program) ;;
+    esac
+  done
+  if [ ${#conda[@]} -gt 0 ] && ! find_conda >/dev/null || [[ -n ${CI:-} && ${#skipped_tests[@]} -gt 0 ]]; then
+    fail "The tests need programs of the system. On Debian and Ubuntu, run: sudo apt install $(missing_test_packages | xargs)"
+  elif [ ${#conda[@]} -gt 0 ]; then
+    conda_install "${conda[@]}"
+  fi
+  need_python_tools
+}
+
+warn_if_tests_were_skipped() {
+  [ ${#skipped_tests[@]} = 0 ] || step "Some tests of recording were skipped. They need: $(missing_test_packages | xargs)"
+}
+
+need_python_tools() {
+  if cmp -s tools/requirements.txt "$TOOLS/python/requirements.txt"; then return; fi
+  step "Installing Python's tools into .tools/python"
+  python3 -m venv --clear "$TOOLS/python"
+  "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check --requirement tools/requirements.txt
+  cp tools/requirements.txt "$TOOLS/python"
+  hash -r
 }
 
 need_cargo_fuzz() {

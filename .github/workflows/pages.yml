@@ -30,7 +30,7 @@ jobs:
             .
             fuzz
       - name: Install what needs root
-        run: sudo bash -ec 'source tools/setup.sh; apt_install_webkit; apt_install golang-go graphviz valgrind'
+        run: sudo bash -ec 'source tools/setup.sh; apt_install_webkit; apt_install_test_programs'
       # Nothing is deployed unless every test passes, and what is deployed is the dist/ that was tested.
       - run: ./dev test
       - uses: actions/upload-pages-artifact@v3

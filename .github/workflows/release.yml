@@ -23,7 +23,7 @@ jobs:
         with:
           node-version: 22
       - name: Install what needs root
-        run: sudo bash -ec 'source tools/setup.sh; apt_install_webkit; apt_install golang-go graphviz valgrind'
+        run: sudo bash -ec 'source tools/setup.sh; apt_install_webkit; apt_install_test_programs'
       - run: ./dev test
       - run: ./dev package
       - uses: actions/upload-artifact@v4

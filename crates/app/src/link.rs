@@ -363,6 +363,7 @@ mod tests {
         assert_eq!(parameters.get("baseline"), Some("old.out"));
         let mut expected = ViewState {
             lens: profscope_protocol::Lens {
+                unique_names: false,
                 series: Default::default(),
                 repeats: Default::default(),
                 syntax: Default::default(),

@@ -14,6 +14,7 @@ pub struct Wishes<'a> {
     pub reading: &'a Reading,
     pub narrowing: &'a Narrowing,
     pub filtering: Option<&'a Filtering>,
+    /// Only the commands that print names have these options.
     pub naming: Option<&'a Naming>,
     /// The functions that the command names in other ways.
     pub functions: Vec<&'a str>,
@@ -50,6 +51,7 @@ impl<'a> Wishes<'a> {
             slice: slice(session, self.reading)?,
             joins_names: self.joins_names,
             full_names: self.naming.is_some_and(|naming| naming.full_names),
+            unique_names: self.naming.is_some(),
             filter,
             ..Lens::default()
         };

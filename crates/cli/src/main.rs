@@ -5,25 +5,30 @@ mod files;
 mod lens;
 mod options;
 mod output;
+mod recording;
 mod sources;
 mod terminal;
 mod viewer;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Id, Parser, Subcommand};
-use commands::{diff, export, function, manual, open, report, top, trend};
+use commands::{
+    compare, diff, export, function, info, judging::Verdict, manual, open, record, report, top,
+    tree, trend,
+};
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 const LIMIT_EXCEEDED: u8 = 1;
 const FAILED: u8 = 2;
 
-/// Shows, compares and converts profiler output.
+/// Records, shows, compares and converts profiler output.
 ///
 /// It reads the files and the printed reports of Valgrind, perf, pprof, gprof, cProfile, Java Flight Recorder, V8 and
 /// many more, plain, compressed or in an archive, and tells the format from the content.
 ///
 /// The exit code is 0, or 1 if a comparison exceeded a limit, or 2 for bad input or options, and for a limit that
-/// could not be judged.
+/// could not be judged. `record` has the exit code of its program.
 #[derive(Parser)]
 #[command(name = "profscope", version, max_term_width = 120)]
 struct Arguments {
@@ -33,12 +38,20 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a program under a profiler, and print what to fix
+    Record(record::Arguments),
+    /// Run two commands in turns, and print whether the second is faster, and why
+    Compare(compare::Arguments),
     /// Show a profile in the browser
     Open(open::Arguments),
     /// Write a profile and its viewer as one HTML file
     Report(report::Arguments),
-    /// Print the costliest functions
+    /// Print a profile's duration, events, threads and warnings
+    Info(info::Arguments),
+    /// Print the findings and the costliest functions
     Top(top::Arguments),
+    /// Print the costliest paths of calls
+    Tree(tree::Arguments),
     /// Print the callers and the callees of a function
     Calls(function::CallsArguments),
     /// Print a function's cost by line or by instruction
@@ -53,6 +66,12 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in the format that `man -l -` reads
     Man,
+    /// For `record`: become this command, in a way that lets py-spy attach to it
+    #[command(hide = true)]
+    ExecTraceable {
+        #[arg(required = true, last = true)]
+        command: Vec<OsString>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -85,15 +104,23 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Top(arguments) => top::run(&arguments)?,
         Command::Calls(arguments) => function::calls(&arguments)?,
         Command::Annotate(arguments) => function::annotate(&arguments)?,
-        Command::Diff(arguments) => {
-            if diff::run(&arguments)? == diff::Verdict::LimitExceeded {
-                return Ok(LIMIT_EXCEEDED.into());
-            }
-        }
+        Command::Diff(arguments) => return diff::run(&arguments).map(exit_code),
+        Command::Compare(arguments) => return compare::run(&arguments).map(exit_code),
+        Command::Record(arguments) => return record::run(&arguments),
+        Command::ExecTraceable { command } => return Err(recording::exec_traceable(&command)),
+        Command::Info(arguments) => info::run(&arguments)?,
+        Command::Tree(arguments) => tree::run(&arguments)?,
         Command::Trend(arguments) => trend::run(&arguments)?,
         Command::Export(arguments) => export::run(&arguments)?,
         Command::Completions { shell } => manual::completions(Arguments::command(), shell)?,
         Command::Man => manual::page(Arguments::command())?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn exit_code(verdict: Verdict) -> ExitCode {
+    match verdict {
+        Verdict::WithinLimits => ExitCode::SUCCESS,
+        Verdict::LimitExceeded => LIMIT_EXCEEDED.into(),
+    }
 }

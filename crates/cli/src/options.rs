@@ -1,13 +1,18 @@
 //! The options that several commands share.
 
+use crate::recording::Wish;
 use anyhow::ensure;
+use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 use profscope_model::profile::{InlinedCode, RunOrder};
-use profscope_protocol::{self as protocol, TimeRange};
+use profscope_protocol::{self as protocol, Grouping, TimeRange};
+use profscope_recipes::{RECIPES, Recipe, Subject};
 use profscope_views::export::diff::Style;
+use profscope_views::export::function;
+use std::fmt::Display;
 use std::path::PathBuf;
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct Reading {
     /// The event to show [default: the most useful one]
     #[arg(long)]
@@ -34,9 +39,22 @@ pub struct Reading {
     /// Most commands show no instruction, and need no time spent on disassembly.
     #[arg(skip)]
     pub most_instructions: usize,
+    #[arg(skip)]
+    pub telling: Telling,
     /// Remove what is private from the output
     #[arg(long, value_enum)]
     pub redact: Option<Redact>,
+}
+
+/// How much is said on standard error about the files that are read.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Telling {
+    #[default]
+    All,
+    /// The tool has made the recording, so there is no doubt that the executables are its own.
+    WithoutMatches,
+    /// The files are temporary, and their warnings are part of what is printed later.
+    Nothing,
 }
 
 #[derive(Clone)]
@@ -47,11 +65,43 @@ pub struct Label {
 }
 
 impl Reading {
+    /// For what the tool has recorded by this recipe.
+    pub fn of_recording(self, recipe: &Recipe, telling: Telling) -> Self {
+        Self {
+            event: self.event.or(recipe.event.map(String::from)),
+            telling,
+            ..self
+        }
+    }
+
     pub fn disassembling(&self, most_instructions: usize) -> Self {
         Self {
             most_instructions,
             ..self.clone()
         }
+    }
+
+    /// The options as words, for a command that is to look at the same samples.
+    pub fn words(&self) -> Vec<String> {
+        let range = |range: &TimeRange| range.ends().join(",");
+        let label = |label: &Label| format!("{}={}", label.key, label.value);
+        let flags = [("--inline", self.inline), ("--no-inline", self.no_inline)];
+        [
+            option("event", &self.event),
+            option("time", self.time.iter().map(range)),
+            option("thread", &self.thread),
+            option("label", self.label.iter().map(label)),
+            option(
+                "executable",
+                self.executable.iter().map(|path| path.display()),
+            ),
+            flags
+                .into_iter()
+                .filter(|flag| flag.1)
+                .map(|flag| flag.0.into())
+                .collect(),
+        ]
+        .concat()
     }
 
     pub fn inlined_code(&self) -> Option<InlinedCode> {
@@ -93,6 +143,27 @@ pub struct Narrowing {
     pub folding: Folding,
 }
 
+impl Narrowing {
+    /// The options as words, without those of [`Folding`].
+    pub fn words(&self) -> Vec<String> {
+        [
+            option("hide", &self.hide),
+            option("focus", &self.focus),
+            option("own", &self.own),
+            option("not-own", &self.not_own),
+        ]
+        .concat()
+    }
+}
+
+/// With `=`, a value may start with a hyphen.
+fn option(name: &str, values: impl IntoIterator<Item = impl Display>) -> Vec<String> {
+    values
+        .into_iter()
+        .map(|value| format!("--{name}={value}"))
+        .collect()
+}
+
 #[derive(Args, Clone, Copy, Default)]
 pub struct Folding {
     /// Join Valgrind's f'2 and f'caller, and py-spy's and rbspy's lines of f, into f [default, except in exports
@@ -104,7 +175,7 @@ pub struct Folding {
     pub no_fold: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Filtering {
     /// List only functions with this text in their name, file or object
     #[arg(long, value_name = "TEXT")]
@@ -117,14 +188,14 @@ pub struct Filtering {
     pub names_only: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Naming {
     /// Print whole names, with their scopes, template arguments and parameters
     #[arg(long)]
     pub full_names: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct SourceFolders {
     /// Look for source files under this folder, and not only under the current one; may be repeated
     #[arg(long, value_name = "DIR")]
@@ -148,8 +219,79 @@ impl Format {
     }
 }
 
-/// The options of a series.
+/// The formats of an answer that is no comment.
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
+impl TextOrJson {
+    pub fn style(self) -> function::Style {
+        match self {
+            Self::Text => function::Style::Text,
+            Self::Json => function::Style::Json,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Group {
+    /// Crate, namespace, module or library
+    Package,
+    Object,
+    File,
+    /// Class or namespace
+    #[value(alias = "namespace")]
+    Class,
+    Cycle,
+}
+
+impl Group {
+    pub fn grouping(self) -> Grouping {
+        match self {
+            Self::Package => Grouping::Package,
+            Self::Object => Grouping::Object,
+            Self::File => Grouping::File,
+            Self::Class => Grouping::Scope,
+            Self::Cycle => Grouping::Cycle,
+        }
+    }
+}
+
 #[derive(Args)]
+pub struct Profiling {
+    /// The profiler [default: the best that is installed and allowed for the program]
+    #[arg(long, value_name = "PROFILER", value_parser = profiler_names())]
+    with: Option<String>,
+    /// Record allocations in place of time
+    #[arg(long)]
+    pub memory: bool,
+}
+
+impl Profiling {
+    pub fn wish(&self) -> Wish<'_> {
+        Wish {
+            profiler: self.with.as_deref(),
+            subject: if self.memory {
+                Subject::Memory
+            } else {
+                Subject::Time
+            },
+            duration: None,
+        }
+    }
+}
+
+fn profiler_names() -> PossibleValuesParser {
+    let mut names = RECIPES.each_ref().map(|recipe| recipe.name).to_vec();
+    names.dedup();
+    PossibleValuesParser::new(names)
+}
+
+/// The options of a series.
+#[derive(Args, Default)]
 pub struct Ordering {
     /// The order of the runs
     #[arg(long, value_enum)]

@@ -7,8 +7,10 @@ use support::*;
 
 #[test]
 fn top_sorts_limits_hides_and_groups() {
-    let top = |options: &[&str]| run(&[&["top", "-"], options].concat(), BEFORE).1;
-    assert!(top(&["--limit", "1"]).ends_with("80 80.0% 80 80.0% 4 20 libc.so.6 work … and 1 more"));
+    let top = |options: &[&str]| top(&[&["-"], options].concat(), BEFORE);
+    assert!(top(&["--limit", "1"]).ends_with(
+        "80 80.0% 80 80.0% 4 20 libc.so.6 work … and 1 more function; --limit 0 lists all"
+    ));
     assert!(
         top(&["--event", "Dr", "--sort", "inclusive"])
             .contains("Function 1 10.0% 10 100% 0 – app main")
@@ -25,12 +27,15 @@ const CRATES: &str =
 
 #[test]
 fn top_prints_findings_and_knows_packages() {
-    let top = |options: &[&str]| run(&[&["top", "-"], options].concat(), CRATES).1;
+    let top = |options: &[&str]| top(&[&["-"], options].concat(), CRATES);
     assert!(
         top(&[])
             .contains("90.0% Grid::fill spends it in its own code. It is called from rayon::run.")
     );
-    assert!(top(&["--full-names", "--limit", "1"]).ends_with("app::Grid<u8>::fill … and 3 more"));
+    assert!(
+        top(&["--full-names", "--limit", "1"])
+            .ends_with("app::Grid<u8>::fill … and 3 more functions; --limit 0 lists all")
+    );
     assert!(top(&["--group", "package"]).ends_with(
         "2 900 90.0% 1,000 100% app 1 100 10.0% 100 10.0% rayon_core 1 0 0% 1,000 100% rayon"
     ));
@@ -66,11 +71,7 @@ fn answers_have_recursion_levels_joined_and_conversions_keep_them_as_written() {
     );
     let (code, _, error) = run(&["top", &before, "--hide", "f'2"], "");
     assert!(code == 2 && error.contains("--no-fold"), "{error}");
-    assert!(
-        run(&["top", &before, "--no-fold", "--hide", "f'2"], "")
-            .1
-            .ends_with("30 100% 30 100% 0 – f")
-    );
+    assert!(top(&[&before, "--no-fold", "--hide", "f'2"], "").ends_with("30 100% 30 100% 0 – f"));
 }
 
 #[test]
@@ -302,9 +303,9 @@ fn a_gmon_out_is_read_with_the_executable_that_fits_among_the_files() {
         let root = env!("CARGO_MANIFEST_DIR");
         format!("{root}/../../tests/fixtures/gmon/{name}")
     });
-    let with_option = run(&["top", &gmon, "--executable", &fitting], "");
-    assert_eq!(with_option.0, 0);
-    assert_eq!(run(&["top", &other, &gmon, &fitting], ""), with_option);
+    let with_option = top(&[&gmon, "--executable", &fitting], "");
+    assert!(with_option.contains("countdown"));
+    assert_eq!(top(&[&other, &gmon, &fitting], ""), with_option);
 
     let (code, _, error) = run(&["top", &gmon, &other], "");
     assert_eq!(code, 2);
@@ -319,7 +320,7 @@ fn a_gmon_out_is_read_with_the_executable_that_fits_among_the_files() {
     let mut piped = start(&["top", "-", &fitting]);
     let bytes = std::fs::read(&gmon).unwrap();
     piped.stdin.as_mut().unwrap().write_all(&bytes).unwrap();
-    assert_eq!(finish(piped, "").1, with_option.1);
+    assert_eq!(finish(piped, "").1, with_option);
 }
 
 const TIMED: &str = "app 7 10.000: 1 cycles:\n\t1 parse (app)\n\t2 main (app)\n\n\

@@ -150,6 +150,7 @@ fn annotate_lists_every_instruction_with_the_samples_that_perf_has_at_it() {
                 "annotate",
                 &data,
                 "--instructions",
+                "--limit=0",
                 "--executable",
                 &folder,
                 "--event=samples",

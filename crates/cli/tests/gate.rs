@@ -390,7 +390,7 @@ fn a_comment_stays_short_however_much_has_changed() {
     let (open, folded) = comment.split_once("<details>").unwrap();
     let rows = |text: &str| text.lines().filter(|line| line.contains("| +8 |")).count();
     assert_eq!(rows(open), 10);
-    assert!(comment.len() < 65_536 && comment.ends_with("more\n\n</details>\n"));
+    assert!(comment.len() < 65_536 && comment.ends_with("lists all\n\n</details>\n"));
     assert!(folded.contains(&format!("<summary>{} more functions", rows(folded))));
     assert!(comment.lines().all(|line| line.chars().count() < 400));
 }

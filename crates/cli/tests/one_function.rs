@@ -26,12 +26,12 @@ fn calls_lists_callers_and_callees_with_their_costs() {
     assert_eq!(
         found,
         json!({
-            "event": "Ir", "unit": "count", "total": 100, "warnings": [],
-            "function": {"name": "parse_all", "file": place("b.c"), "object": null, "self": 2, "inclusive": 34, "calls": 1},
-            "callers": [{"name": "main", "file": place("main.c"), "object": null, "inclusive": 34, "calls": 1}],
+            "event": "Ir", "unit": "count", "total": 100, "warnings": [], "left_out": [],
+            "function": {"name": "parse_all", "label": "parse_all", "file": place("b.c"), "object": null, "self": 2, "inclusive": 34, "calls": 1},
+            "callers": [{"name": "main", "label": "main", "file": place("main.c"), "object": null, "inclusive": 34, "calls": 1}],
             "callees": [
-                {"name": "io::Reader::parse(int)", "file": place("a.c"), "object": null, "inclusive": 30, "calls": 7},
-                {"name": "json::parse()", "file": place("b.c"), "object": null, "inclusive": 2, "calls": 1},
+                {"name": "io::Reader::parse(int)", "label": "Reader::parse", "file": place("a.c"), "object": null, "inclusive": 30, "calls": 7},
+                {"name": "json::parse()", "label": "json::parse", "file": place("b.c"), "object": null, "inclusive": 2, "calls": 1},
             ],
         })
     );

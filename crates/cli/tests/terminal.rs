@@ -32,6 +32,8 @@ fn no_line_is_wider_than_the_terminal_and_no_row_is_lost() {
             let text = printed(tool(&[]).args(&arguments).env("COLUMNS", width.to_string()));
             let widest = text
                 .lines()
+                // A command that is wrapped could not be copied.
+                .filter(|line| !line.starts_with("  profscope "))
                 .max_by_key(|line| line.chars().count())
                 .unwrap();
             assert!(

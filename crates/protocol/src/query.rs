@@ -23,6 +23,8 @@ pub struct Lens {
     pub joins_names: bool,
     /// Shows whole names in place of short ones.
     pub full_names: bool,
+    /// Tells each short name from all its namesakes, and not only from those beside it, so that it can be typed in again.
+    pub unique_names: bool,
     pub syntax: Syntax,
     /// Narrows the function table, and highlights matches in pictures.
     pub filter: Pattern,
@@ -45,6 +47,7 @@ impl Default for Lens {
             own_code: OwnCode::default(),
             joins_names: true,
             full_names: false,
+            unique_names: false,
             syntax: Syntax::default(),
             filter: Pattern::default(),
             shares: false,

@@ -182,3 +182,63 @@ fn a_file_that_speedscope_saved_again_keeps_the_lines_of_a_function_together() {
     });
     assert_eq!(names(&read(file.to_string())), ["main"]);
 }
+
+/// A file of py-spy. Each thread is a list of stacks, each with its number of samples of one millisecond.
+fn of_py_spy(threads: &[&[(&[usize], usize)]]) -> profscope_model::profile::Profile {
+    let frames = [
+        ("<module>", "app.py"),
+        ("work", "app.py"),
+        ("Condition.wait", "/usr/lib/python3.11/threading.py"),
+        ("_worker", "concurrent/futures/thread.py"),
+        ("wait", "my_threading.py"),
+    ];
+    let profile = |stacks: &&[(&[usize], usize)]| {
+        let samples = Vec::from_iter(stacks.iter().flat_map(|&(stack, count)| vec![stack; count]));
+        json!({"type": "sampled", "name": "", "unit": "seconds", "startValue": 0, "weights": vec![0.001; samples.len()], "samples": samples})
+    };
+    let file = json!({
+        "exporter": "py-spy@0.4.4",
+        "shared": {"frames": frames.map(|(name, file)| json!({"name": name, "file": file, "line": 1}))},
+        "profiles": Vec::from_iter(threads.iter().map(profile)),
+    });
+    read(file.to_string())
+}
+
+#[test]
+fn py_spys_active_time_leaves_out_an_idle_pool_and_the_thread_that_waits_for_it() {
+    let profile = of_py_spy(&[
+        &[(&[0, 2], 90), (&[0, 4], 10)],
+        &[(&[3, 1], 90)],
+        &[(&[3], 90)],
+    ]);
+    assert_eq!(
+        profile.events[profile.preferred_event.unwrap()].name,
+        "active"
+    );
+    let costs = |event| {
+        ["work", "wait", "Condition.wait", "_worker"]
+            .map(|name| Costs::of(&profile, event).self_cost(name) / MILLISECOND)
+    };
+    assert_eq!(costs("seconds"), [90, 10, 90, 90]);
+    assert_eq!(costs("active"), [90, 10, 0, 0]);
+
+    let runs =
+        [profile, read(fixture("speedscope/pyinstrument.json"))].map(|run| (String::new(), run));
+    assert_eq!(
+        profscope_model::profile::merge(runs.into())
+            .unwrap()
+            .preferred_event,
+        None
+    );
+}
+
+#[test]
+fn py_spys_main_thread_keeps_its_wait_if_no_other_thread_works() {
+    let profile = of_py_spy(&[&[(&[0, 2], 100)], &[(&[3], 80), (&[3, 1], 10)]]);
+    let active = Costs::of(&profile, "active");
+    assert_eq!(
+        ["Condition.wait", "work", "_worker"].map(|name| active.self_cost(name) / MILLISECOND),
+        [100, 10, 0]
+    );
+    assert_eq!(of_py_spy(&[&[(&[0, 2], 100)]]).preferred_event, None);
+}

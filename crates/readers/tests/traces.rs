@@ -182,12 +182,11 @@ fn firefox_s_raw_locations_name_functions_even_within_a_devtools_recording() {
 fn times_in_different_units_can_be_added_up() {
     let runs = ["speedscope/py-spy.json", "chrome_trace/viztracer.json"]
         .map(|path| (path.to_owned(), read(fixture(path))));
+    let sum = profscope_model::profile::merge(runs.into()).unwrap();
+    let names = Vec::from_iter(sum.events.iter().map(|event| &*event.name));
     assert_eq!(
-        profscope_model::profile::merge(runs.into())
-            .unwrap()
-            .events
-            .len(),
-        1
+        (&names[..], sum.preferred_event),
+        (&["seconds", "active"][..], None)
     );
 }
 

@@ -2,9 +2,9 @@
 
 use crate::compare::repeats;
 use crate::export::diff::{self, Differences};
-use crate::export::document::{Document, Printout};
+use crate::export::document::Printout;
 use crate::export::function::{self, Breakdown};
-use crate::export::{self, Converted, FoldedLines, Packing};
+use crate::export::{self, Converted, FoldedLines, Packing, top, tree};
 use crate::selection::choice::Choice;
 use crate::selection::{naming, slice_naming};
 use crate::series::history::with_history;
@@ -12,12 +12,36 @@ use crate::session::{Session, redacted};
 use crate::texts::{function_naming, overview};
 use profscope_model::Result;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Code, Focus, Hidden, Lens, Redact, Repeats, TableQuery};
+use profscope_protocol::{Code, Focus, Hidden, Key, Lens, Redact, Repeats};
 
 impl Session {
     /// What a name on the command line stands for: functions, files, libraries or packages, or else a pattern.
     pub fn named(&self, name: &str) -> Vec<Hidden> {
-        naming::named(&self.data, name)
+        let found = naming::named(&self.data, name);
+        if found.is_empty() {
+            self.printed_as(name, true)
+                .into_iter()
+                .map(Hidden::Function)
+                .collect()
+        } else {
+            found
+        }
+    }
+
+    /// The functions that the command line prints under this name, be it whole or cut.
+    fn printed_as(&self, name: &str, joins_names: bool) -> Vec<Key> {
+        self.with_scene(
+            &Lens {
+                joins_names,
+                ..Lens::default()
+            },
+            None,
+            |scene| {
+                let whole = Some(function_naming::printed_as(scene, name))
+                    .filter(|found| !found.is_empty());
+                scene.keys(&whole.unwrap_or_else(|| function_naming::cut_to(scene, name)))
+            },
+        )
     }
 
     /// The packages or the path that a name after `--own` stands for.
@@ -27,7 +51,12 @@ impl Session {
 
     /// The one function or package of this name. The error lists the candidates where there are several.
     pub fn focus_named(&self, name: &str, joins_names: bool) -> Result<Focus> {
-        naming::focus_named(&self.data, name, joins_names)
+        naming::focus_named(&self.data, name, joins_names).or_else(|error| {
+            match self.printed_as(name, joins_names)[..] {
+                [only] => Ok(Focus::Function(only)),
+                _ => Err(error),
+            }
+        })
     }
 
     /// The parts of the threads that have this name or id. The error lists the threads that there are.
@@ -76,13 +105,34 @@ impl Session {
     }
 
     /// The findings and a table of functions or groups.
-    pub fn top(&self, lens: &Lens, query: &TableQuery, redact: Option<Redact>) -> Document {
-        self.with_scene(lens, redact, |scene| export::text::top(scene, query))
+    pub fn top(&self, lens: &Lens, request: &top::Request, redact: Option<Redact>) -> Printout {
+        self.with_scene(lens, redact, |scene| top::write(scene, request))
     }
 
-    /// The findings as JSON.
-    pub fn top_as_json(&self, lens: &Lens, redact: Option<Redact>) -> String {
-        self.with_scene(lens, redact, export::findings::top_json)
+    pub fn next_steps(&self, lens: &Lens) -> Option<top::NextSteps> {
+        self.with_scene(lens, None, top::next_steps)
+    }
+
+    /// The facts of the profile, its events, and at most `limit` of its threads and of its labels.
+    pub fn facts(
+        &self,
+        lens: &Lens,
+        style: function::Style,
+        limit: usize,
+        redact: Option<Redact>,
+    ) -> Printout {
+        self.with_scene(lens, redact, |scene| {
+            export::info::write(scene, style, limit)
+        })
+    }
+
+    pub fn tree(
+        &self,
+        lens: &Lens,
+        request: &tree::Request,
+        redact: Option<Redact>,
+    ) -> Result<Printout> {
+        self.with_scene(lens, redact, |scene| tree::write(scene, request))
     }
 
     pub fn describe(

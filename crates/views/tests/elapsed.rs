@@ -30,7 +30,7 @@ fn milliseconds<const N: usize>(text: &str, names: [&str; N]) -> [i64; N] {
 }
 
 fn top(session: &Session, lens: &Lens) -> serde_json::Value {
-    serde_json::from_str(&session.top_as_json(lens, None)).unwrap()
+    serde_json::from_str(&top_as_json(session, lens, None)).unwrap()
 }
 
 fn texts(text: String) -> Vec<String> {
@@ -246,9 +246,11 @@ fn v8_s_idle_time_is_in_no_share_but_in_a_conversion() {
     assert!(exported(&mut session, Export::Folded, None).contains("(idle) 600"));
     assert_eq!(
         top(&session, &Lens::default())["total"],
-        serde_json::from_str::<serde_json::Value>(
-            &session.top_as_json(&Lens::default(), Some(Redact::Names))
-        )
+        serde_json::from_str::<serde_json::Value>(&top_as_json(
+            &session,
+            &Lens::default(),
+            Some(Redact::Names)
+        ))
         .unwrap()["total"]
     );
 }

@@ -186,7 +186,7 @@ fn the_user_can_correct_own_code_by_path_even_under_redaction() {
         "{texts:?}"
     );
     for redact in [Redact::Paths, Redact::Names] {
-        let json = session.top_as_json(&lens, Some(redact));
+        let json = top_as_json(&session, &lens, Some(redact));
         assert_eq!(figures(&json), ["650", "300", "50"]);
         assert!(!json.contains("srv") && !json.contains("frames"), "{json}");
     }

@@ -63,7 +63,7 @@ fn showing(shown: &str, baseline: &str) -> Lens {
 fn trend(session: &Session, lens: &Lens, redact: Option<Redact>) -> Value {
     serde_json::from_str(
         &session
-            .trend(lens, Style::Json, 0, redact)
+            .trend(lens, Style::Json, usize::MAX, redact)
             .unwrap()
             .to_string(),
     )

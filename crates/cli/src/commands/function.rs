@@ -1,7 +1,7 @@
 //! `calls` and `annotate`, which both look at one function.
 
 use crate::lens::{self, Wishes};
-use crate::options::{self, Folding, Naming, Narrowing, Reading, SourceFolders};
+use crate::options::{self, Folding, Naming, Narrowing, Reading, SourceFolders, TextOrJson};
 use crate::sources::Roots;
 use crate::{files, terminal};
 use anyhow::Result;
@@ -9,16 +9,16 @@ use clap::{Args, ValueEnum};
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{self as protocol, Answer, Key, Lens, Question};
 use profscope_views::Session;
-use profscope_views::export::function::{Breakdown, Style};
+use profscope_views::export::function::{Bounds, Breakdown};
 use std::path::PathBuf;
 
 #[derive(Args)]
 pub struct CallsArguments {
     #[command(flatten)]
     subject: Subject,
-    /// How many callers and how many callees to list; 0 lists all [default: 20, or all in JSON]
-    #[arg(long)]
-    limit: Option<u32>,
+    /// How many callers and how many callees to list; 0 lists all
+    #[arg(long, default_value_t = 20)]
+    limit: u32,
     #[command(flatten)]
     narrowing: Narrowing,
 }
@@ -30,6 +30,9 @@ pub struct AnnotateArguments {
     /// List instructions in place of lines
     #[arg(long)]
     instructions: bool,
+    /// How many of the function's own lines to list, and how many inlined ones; 0 lists all [default: 30 and 10]
+    #[arg(long)]
+    limit: Option<u32>,
     /// How to write x86 instructions
     #[arg(long, value_enum, default_value_t = Syntax::Att, requires = "instructions")]
     syntax: Syntax,
@@ -46,19 +49,22 @@ struct Subject {
     /// A short or a whole name; NAME#2 is the second costliest function of that name
     function: String,
     /// Text for people, or JSON for programs
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
+    /// An earlier run to compare with
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
     naming: Naming,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
+const USUAL_BOUNDS: Bounds = Bounds {
+    own: 30,
+    inlined: 10,
+    calls_of_line: 10,
+};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Syntax {
@@ -75,6 +81,9 @@ struct Found {
 impl Subject {
     fn find(&self, reading: &Reading, narrowing: &Narrowing) -> Result<Found> {
         let mut session = Session::new(files::profile(std::slice::from_ref(&self.file), reading)?);
+        if let Some(path) = &self.baseline {
+            session.set_baseline(Some(files::profile(std::slice::from_ref(path), reading)?))?;
+        }
         let wishes = Wishes {
             naming: Some(&self.naming),
             functions: vec![&self.function],
@@ -91,10 +100,7 @@ impl Subject {
     }
 
     fn print(&self, found: &Found, breakdown: Breakdown) -> Result<()> {
-        let style = match self.format {
-            Format::Text => Style::Text,
-            Format::Json => Style::Json,
-        };
+        let style = self.format.style();
         let redact = self.reading.redaction();
         terminal::print(found.session.describe(
             &found.lens,
@@ -108,11 +114,7 @@ impl Subject {
 
 pub fn calls(arguments: &CallsArguments) -> Result<()> {
     let subject = &arguments.subject;
-    let usual_limit = match subject.format {
-        Format::Text => 20,
-        Format::Json => 0,
-    };
-    let limit = options::rows(arguments.limit.unwrap_or(usual_limit));
+    let limit = options::rows(arguments.limit);
     subject.print(
         &subject.find(&subject.reading, &arguments.narrowing)?,
         Breakdown::Calls { limit },
@@ -145,10 +147,19 @@ pub fn annotate(arguments: &AnnotateArguments) -> Result<()> {
         Syntax::Att => protocol::Syntax::Att,
         Syntax::Intel => protocol::Syntax::Intel,
     };
+    let bounds = match arguments.limit.map(|limit| limit as usize) {
+        None => Some(USUAL_BOUNDS),
+        Some(0) => None,
+        Some(limit) => Some(Bounds {
+            own: limit,
+            inlined: limit,
+            calls_of_line: limit,
+        }),
+    };
     let breakdown = if arguments.instructions {
-        Breakdown::Instructions
+        Breakdown::Instructions(bounds)
     } else {
-        Breakdown::Lines
+        Breakdown::Lines(bounds)
     };
     subject.print(&found, breakdown)
 }

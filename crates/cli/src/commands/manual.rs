@@ -21,7 +21,7 @@ pub fn page(command: Command) -> Result<()> {
     whole.render_name_section(&mut page)?;
     whole.render_synopsis_section(&mut page)?;
     whole.render_description_section(&mut page)?;
-    for subcommand in command.get_subcommands() {
+    for subcommand in command.get_subcommands().filter(|each| !each.is_hide_set()) {
         let (man, mut sections) = (Man::new(subcommand.clone()), Vec::new());
         man.render_synopsis_section(&mut sections)?;
         man.render_description_section(&mut sections)?;

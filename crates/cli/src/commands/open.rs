@@ -1,3 +1,4 @@
+use crate::options::Reading;
 use crate::viewer::report::{Contents, Included};
 use crate::viewer::{browser, server::Server};
 use crate::{files, terminal};
@@ -19,6 +20,17 @@ pub struct Arguments {
     port: Option<u16>,
     #[command(flatten)]
     contents: Contents,
+}
+
+impl Arguments {
+    pub fn of_file(file: PathBuf, reading: Reading, viewer: Option<PathBuf>) -> Self {
+        Self {
+            files: vec![file],
+            serve: false,
+            port: None,
+            contents: Contents::new(reading, viewer),
+        }
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {

@@ -1,14 +1,16 @@
+use super::next::next_commands;
 use crate::lens::{self, Wishes};
-use crate::options::{self, Filtering, Naming, Narrowing, Reading};
+use crate::options::{self, Filtering, Group, Naming, Narrowing, Reading, TextOrJson};
 use crate::{files, terminal};
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use profscope_protocol::{Answer, Grouping, Question, Sort, TableQuery};
+use profscope_model::profile::Profile;
+use profscope_protocol::{Answer, Question, Sort, TableQuery};
 use profscope_views::Session;
-use profscope_views::export::document::Printout;
+use profscope_views::export::top::{Recording, Request};
 use std::path::PathBuf;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Arguments {
     /// Profiles to add up, or - for standard input
     #[arg(required = true, value_name = "FILE")]
@@ -25,9 +27,9 @@ pub struct Arguments {
     /// List only your own functions, each with the cost of its library calls
     #[arg(long)]
     own_code: bool,
-    /// Text for a terminal, or the findings as JSON for programs
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    /// Text for people, or JSON for programs
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -36,12 +38,6 @@ pub struct Arguments {
     narrowing: Narrowing,
     #[command(flatten)]
     naming: Naming,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -56,39 +52,40 @@ enum SortBy {
     Place,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Group {
-    /// Crate, namespace, module or library
-    Package,
-    Object,
-    File,
-    /// Class or namespace
-    #[value(alias = "namespace")]
-    Class,
-    Cycle,
+impl Arguments {
+    /// Those of `profscope top FILE --format … --limit …`.
+    pub fn of_file(file: PathBuf, reading: Reading, format: TextOrJson, limit: u32) -> Self {
+        Self {
+            files: vec![file],
+            reading,
+            format,
+            limit,
+            ..Self::default()
+        }
+    }
+
+    pub fn read(&self) -> Result<Profile> {
+        files::profile(&self.files, &self.reading)
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let mut session = Session::new(files::profile(&arguments.files, &arguments.reading)?);
+    print(arguments, arguments.read()?, None)
+}
+
+pub fn print(arguments: &Arguments, profile: Profile, recording: Option<Recording>) -> Result<()> {
+    let mut session = Session::new(profile);
     let wishes = Wishes {
         filtering: Some(&arguments.filtering),
         naming: Some(&arguments.naming),
         ..Wishes::new(&arguments.reading, &arguments.narrowing)
     };
     let mut lens = wishes.lens(&mut session)?;
-    if arguments.format == Format::Json {
-        let json = session.top_as_json(&lens, arguments.reading.redaction());
-        return terminal::print(Printout::Verbatim(json));
-    }
     lens.own_code.is_folded = arguments.own_code;
-    lens::tell_notices(&session, &lens, &arguments.reading);
-    let grouping = arguments.group.map(|group| match group {
-        Group::Package => Grouping::Package,
-        Group::Object => Grouping::Object,
-        Group::File => Grouping::File,
-        Group::Class => Grouping::Scope,
-        Group::Cycle => Grouping::Cycle,
-    });
+    if arguments.format == TextOrJson::Text {
+        lens::tell_notices(&session, &lens, &arguments.reading);
+    }
+    let grouping = arguments.group.map(Group::grouping);
     let sort = arguments.sort.and_then(|by| {
         Some(Sort {
             column: by.to_possible_value()?.get_name().into(),
@@ -108,10 +105,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             sort.column
         );
     }
-    let document = session.top(
-        &lens,
-        &query(options::rows(arguments.limit)),
-        arguments.reading.redaction(),
-    );
-    terminal::print(Printout::Document(document))
+    let request = Request {
+        style: arguments.format.style(),
+        table: query(options::rows(arguments.limit)),
+        next: next_commands(
+            &session,
+            &lens,
+            &arguments.files,
+            &arguments.reading,
+            &arguments.narrowing,
+        ),
+        recording,
+    };
+    terminal::print(session.top(&lens, &request, arguments.reading.redaction()))
 }

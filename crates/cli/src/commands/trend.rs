@@ -14,7 +14,7 @@ pub struct Arguments {
     /// Text for a terminal, JSON for programs, or Markdown for a comment
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// How many runs to list; 0 lists all, as JSON always does
+    /// How many runs to list; 0 lists all
     #[arg(long, default_value_t = 30)]
     limit: u32,
     #[command(flatten)]

@@ -42,7 +42,7 @@ pub(super) fn gather(
     if profiles.is_empty() {
         return Err(nothing_to_open);
     }
-    let teller = Teller::default();
+    let teller = Teller::new(reading);
     let sum = add_up(
         &profiles,
         gathering,

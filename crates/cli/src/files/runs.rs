@@ -50,7 +50,7 @@ pub(super) fn runs_in(
     }
     let plan = reading::plan(files, reading)?;
     let mut companions = reading::companions(&plan, reading);
-    let (mut runs, teller) = (Vec::new(), Teller::default());
+    let (mut runs, teller) = (Vec::new(), Teller::new(reading));
     for file in plan.profiles.iter().chain(&plan.incomplete) {
         let run = reading::add_up(&[file], Gathering::Sum, &mut companions, &teller)?.profile;
         teller.tell_companions(&plan, &run, reading);

@@ -1,9 +1,9 @@
 //! What the tool says on standard error about the files that it has read: their warnings, and which were left out.
 
 use super::inputs::{GivenInput, Input};
-use crate::options::Reading;
+use crate::options::{Reading, Telling};
 use crate::terminal;
-use profscope_model::profile::{Fate, Profile, Warning};
+use profscope_model::profile::{Fate, Profile, Warning, WarningKind};
 use profscope_plan::{Arrival, Plan};
 use profscope_protocol::UnusedCompanion;
 use profscope_views::{wanted_files, warning_text};
@@ -15,20 +15,42 @@ const MOST_WANTED_NAMED: usize = 8;
 /// Says each thing once, although a file may be read twice and the runs of a folder have much in common.
 #[derive(Default)]
 pub(super) struct Teller {
+    telling: Telling,
+    has_range: bool,
     printed: RefCell<HashSet<String>>,
     /// The warnings of single files, which a sum of those files need not repeat.
     told: RefCell<Vec<Warning>>,
 }
 
 impl Teller {
+    pub fn new(reading: &Reading) -> Self {
+        Self {
+            telling: reading.telling,
+            has_range: reading.time.is_some(),
+            ..Self::default()
+        }
+    }
+
+    fn warnings<'a>(&self, profile: &'a Profile) -> impl Iterator<Item = &'a Warning> {
+        profile
+            .notes
+            .warnings
+            .iter()
+            .filter(|warning| self.has_range || warning.kind != WarningKind::AboutTimes)
+    }
+
+    fn is_news(&self, text: &str) -> bool {
+        self.telling != Telling::Nothing && self.printed.borrow_mut().insert(text.into())
+    }
+
     fn warn(&self, text: &str) {
-        if self.printed.borrow_mut().insert(text.into()) {
+        if self.is_news(text) {
             terminal::warn(text);
         }
     }
 
     fn note(&self, text: &str) {
-        if self.printed.borrow_mut().insert(text.into()) {
+        if self.is_news(text) {
             terminal::note(text);
         }
     }
@@ -39,7 +61,7 @@ impl Teller {
 
     /// For one file, as soon as it has been read.
     pub fn tell_notes(&self, name: &str, profile: &Profile) {
-        for warning in &profile.notes.warnings {
+        for warning in self.warnings(profile) {
             self.warn(&format!("{name}: {}", warning_text(warning)));
         }
         self.told
@@ -58,7 +80,7 @@ impl Teller {
         if let [only] = files {
             return self.tell_notes(&only.name, profile);
         }
-        for warning in &profile.notes.warnings {
+        for warning in self.warnings(profile) {
             if !self.told.borrow().contains(warning) {
                 self.warn(&warning_text(warning));
             }
@@ -110,7 +132,12 @@ impl Teller {
         if reading.redact.is_some() {
             return;
         }
-        if let Some(matches) = profile.notes.companions.matches() {
+        if let Some(matches) = profile
+            .notes
+            .companions
+            .matches()
+            .filter(|_| self.telling == Telling::All)
+        {
             self.note(&matches);
         }
         let mut wanted = wanted_files(profile);

@@ -17,6 +17,7 @@ pub(super) fn fit(document: &mut Document, width: usize) {
     for block in &mut document.0 {
         match block {
             Block::Lines(lines) => wrap(lines, width),
+            Block::Commands(_) => {}
             Block::Table(table) => fit_table(table, width),
         }
     }

@@ -1,4 +1,4 @@
-//! A bar on standard error while a long read lasts. It shows only on a terminal.
+//! A bar on standard error while long work lasts. It shows only on a terminal.
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use profscope_views::printable;
@@ -63,5 +63,33 @@ impl<R: Read> Read for WithProgress<R> {
         let count = self.input.read(buffer)?;
         self.progress.advance(count as u64);
         Ok(count)
+    }
+}
+
+/// A bar for work that goes through stages. It is cleared when it is dropped.
+pub struct Stages(ProgressBar);
+
+impl Stages {
+    const STEPS: u64 = 1000;
+
+    pub fn new() -> Self {
+        let style =
+            ProgressStyle::with_template("{msg:36!} {wide_bar}").expect("the template is valid");
+        Self(
+            ProgressBar::new(Self::STEPS)
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear),
+        )
+    }
+
+    /// `share` is how much of this stage is done.
+    pub fn show(&self, stage: &str, share: f64) {
+        self.0.set_position((share * Self::STEPS as f64) as u64);
+        self.0.set_message(stage.to_owned());
+    }
+
+    /// Hides the bar while something else is printed.
+    pub fn beside(&self, print: impl FnOnce()) {
+        self.0.suspend(print);
     }
 }

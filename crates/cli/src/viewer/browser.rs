@@ -45,7 +45,7 @@ pub fn show(page: String) -> Result<()> {
     })
 }
 
-fn private_folder() -> io::Result<tempfile::TempDir> {
+pub fn private_folder() -> io::Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     // On Windows each user has a temporary folder of their own.
     #[cfg(unix)]

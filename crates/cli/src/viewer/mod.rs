@@ -3,4 +3,4 @@
 pub mod browser;
 pub mod report;
 pub mod server;
-mod single_file;
+pub mod single_file;

@@ -9,13 +9,13 @@ use anyhow::Result;
 use clap::Args;
 use profscope_model::limits;
 use profscope_protocol::link::{self, Parameters, Wording};
-use profscope_protocol::{Answer, Question, Slice};
+use profscope_protocol::{Answer, Lens, Question, Redact, Slice};
 use profscope_views::Session;
 use profscope_views::export::Packing;
 use std::path::{Path, PathBuf};
 
 /// The options that `open` and `report` share.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Contents {
     /// The earlier run to compare with, or a folder of repeated runs
     #[arg(long, value_name = "FILE")]
@@ -49,6 +49,14 @@ pub struct Report {
 }
 
 impl Contents {
+    pub fn new(reading: Reading, viewer: Option<PathBuf>) -> Self {
+        Self {
+            reading,
+            viewer,
+            ..Self::default()
+        }
+    }
+
     /// The files that are read besides the profiles.
     pub fn other_inputs(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.baseline, &self.viewer]
@@ -93,46 +101,73 @@ impl Contents {
         if included.source {
             roots.add_all_to(&mut session);
         }
-        let payload = session.report(
-            &lens,
-            included.disassembly,
-            packing,
-            self.reading.redaction(),
-        );
-        let mut parameters = Parameters::default();
-        if self.reading.redact.is_some() {
-            lens.redact();
+        let names: Vec<_> = sum
+            .names
+            .iter()
+            .map(|name| file_name(Path::new(name)))
+            .collect();
+        let name = if is_series {
+            link::name_of_series(&sum.names)
         } else {
-            let names: Vec<_> = sum
-                .names
-                .iter()
-                .map(|name| file_name(Path::new(name)))
-                .collect();
-            let name = if is_series {
-                link::name_of_series(&sum.names)
-            } else {
-                link::name_of_sum(&names)
-            };
-            parameters.add(link::NAME, &name);
-            if let Some(path) = &self.baseline {
-                // Runs are often files of one name in two folders.
-                let baseline = Some(file_name(path)).filter(|baseline| *baseline != name);
-                parameters.add(
-                    link::BASELINE_NAME,
-                    &baseline.unwrap_or_else(|| path.display().to_string()),
-                );
-            }
-        }
-        parameters.add_lens(&lens);
-        let numbered = Question::WriteLink(parameters.text(), Wording::Numbers);
-        let Answer::Link(parameters) = session.answer(&lens, &numbered) else {
-            unreachable!("a link is answered with a link");
+            link::name_of_sum(&names)
+        };
+        // Runs are often files of one name in two folders.
+        let baseline = self.baseline.as_ref().map(|path| {
+            Some(file_name(path))
+                .filter(|baseline| *baseline != name)
+                .unwrap_or_else(|| path.display().to_string())
+        });
+        let view = View {
+            lens,
+            name,
+            baseline,
+            redact: self.reading.redaction(),
         };
         Ok(Report {
-            page: viewer.report(&parameters, &payload)?,
+            page: page(&viewer, &mut session, view, included, packing)?,
             holds_more_than_shown,
         })
     }
+}
+
+/// What a report opens on.
+pub struct View {
+    pub lens: Lens,
+    /// What the page calls the profile, and the baseline. A redacted report holds neither.
+    pub name: String,
+    pub baseline: Option<String>,
+    pub redact: Option<Redact>,
+}
+
+pub fn page(
+    viewer: &Viewer,
+    session: &mut Session,
+    view: View,
+    included: Included,
+    packing: Packing,
+) -> Result<String> {
+    let View {
+        mut lens,
+        name,
+        baseline,
+        redact,
+    } = view;
+    let payload = session.report(&lens, included.disassembly, packing, redact);
+    let mut parameters = Parameters::default();
+    if redact.is_some() {
+        lens.redact();
+    } else {
+        parameters.add(link::NAME, &name);
+        if let Some(baseline) = baseline {
+            parameters.add(link::BASELINE_NAME, &baseline);
+        }
+    }
+    parameters.add_lens(&lens);
+    let numbered = Question::WriteLink(parameters.text(), Wording::Numbers);
+    let Answer::Link(parameters) = session.answer(&lens, &numbered) else {
+        unreachable!("a link is answered with a link");
+    };
+    viewer.report(&parameters, &payload)
 }
 
 fn file_name(path: &Path) -> String {

@@ -1,6 +1,8 @@
 // Each file of tests uses only some of these.
 #![allow(dead_code)]
 
+pub mod programs;
+
 use serde_json::Value;
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
@@ -56,6 +58,12 @@ pub fn finish(mut child: Child, input: &str) -> (i32, String, String) {
 
 pub fn run(arguments: &[&str], input: &str) -> (i32, String, String) {
     finish(start(arguments), input)
+}
+
+/// What `top` prints, without the commands at its end.
+pub fn top(arguments: &[&str], input: &str) -> String {
+    let text = run(&[&["top"], arguments].concat(), input).1;
+    text.split(" Next: ").next().unwrap().into()
 }
 
 pub fn diff(before: &str, after: &str, options: &[&str]) -> (i32, String, String) {

@@ -58,6 +58,8 @@ pub enum Meaning {
     Elapsed,
     /// The time of all threads in which they ran or were held up. It is worked out together with elapsed time.
     Busy,
+    /// The samples of all threads, less those in which a thread waits for another.
+    Active,
 }
 
 impl Meaning {

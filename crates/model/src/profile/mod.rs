@@ -24,6 +24,7 @@ mod series;
 mod sites;
 mod strings;
 mod timeline;
+mod trial;
 mod validate;
 mod varint;
 
@@ -56,6 +57,7 @@ pub use timeline::{
     LullKind, Marker, MarkerKind, MarkerRow, Meter, Reading, Sample, SampleKind, State, TimeRange,
     Timeline, Track, WaitRecord,
 };
+pub use trial::{OutputMatch, Trial};
 pub use varint::{unzigzag, zigzag};
 
 use crate::names::Package;

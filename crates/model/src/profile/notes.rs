@@ -1,4 +1,4 @@
-use super::CompanionNotes;
+use super::{CompanionNotes, Trial};
 use serde::{Deserialize, Serialize};
 
 const MOST_FACTS: usize = 200;
@@ -54,6 +54,8 @@ pub enum WarningKind {
     Incomplete,
     /// No measurements are missing, but the user should know something about them.
     Caution,
+    /// A caution that matters only for the timeline and for ranges of time.
+    AboutTimes,
 }
 
 /// Something that the user should know before trusting the numbers.
@@ -84,6 +86,7 @@ pub struct Notes {
     pub companions: CompanionNotes,
     /// A sentence on how this profiler can record the waits that the file lacks. It holds nothing from the file.
     pub how_to_record_waits: Option<String>,
+    pub trial: Option<Trial>,
 }
 
 impl Notes {

@@ -1,9 +1,10 @@
 //! The figures of a comparison: those of two runs, or the medians of repeated ones.
 
 use super::spread::{Margins, Scatter};
+use super::turns::Timing;
 use crate::figures::change::Change;
 use crate::figures::explanation::{self, Explained};
-use crate::figures::scene::{OperandState, Scene};
+use crate::figures::scene::Scene;
 use crate::selection::operands::Operands;
 use crate::texts::overview::unmatched_costs;
 use crate::texts::verdict;
@@ -15,6 +16,8 @@ pub(crate) struct Comparison {
     /// How many runs each side has, where either is a folder of them.
     pub run_counts: Option<Operands<usize>>,
     pub verdict: Verdict,
+    /// The times of runs without a profiler. If there are any, they have given the verdict.
+    pub timing: Option<Timing>,
     pub explained: Rc<Option<Explained>>,
     pub total: Judged,
     /// The total that a limit is checked on. It differs from `total` for heaps, whose largest snapshots may have no
@@ -46,9 +49,10 @@ impl Judged {
     }
 }
 
-/// How one function differs between the sides.
-pub(crate) struct Changed {
-    pub id: FunctionId,
+/// How one function differs between the sides, or one group of them.
+#[derive(Clone)]
+pub(crate) struct Changed<Id = FunctionId> {
+    pub id: Id,
     pub self_cost: Judged,
     pub inclusive: Judged,
     pub calls: Change,
@@ -83,6 +87,7 @@ impl Comparison {
             ),
             explained,
             run_counts: None,
+            timing: None,
             total: Judged {
                 is_noise: scene.is_total_noise(),
                 ..judged(scene.total_change())
@@ -102,38 +107,11 @@ impl Comparison {
             functions: scene.functions().map(changed).collect(),
         }
     }
-
-    /// The functions that pass the filter and have changed, the largest change first.
-    pub fn listed(&self, scene: &Scene) -> Vec<&Changed> {
-        let has_changed =
-            |function: &Changed| function.sizes() != [0.0; 3] || function.note(scene).is_some();
-        let functions = self.functions.iter();
-        let mut listed: Vec<_> = functions
-            .filter(|function| scene.matches.passes(function.id) && has_changed(function))
-            .collect();
-        Self::sort(&mut listed);
-        listed
-    }
-
-    /// The largest change first.
-    pub fn sort(functions: &mut [&Changed]) {
-        functions.sort_by(|a, b| {
-            b.sizes()
-                .partial_cmp(&a.sizes())
-                .unwrap_or(std::cmp::Ordering::Equal)
-        });
-    }
 }
 
-impl Changed {
-    /// "new", "gone" or "noise".
-    pub fn note(&self, scene: &Scene) -> Option<&'static str> {
-        let state = scene.operand_state(self.id).map(OperandState::word);
-        state.or(self.self_cost.is_noise.then_some("noise"))
-    }
-
+impl<Id> Changed<Id> {
     /// The sort key: the sizes of the changes in self cost, inclusive cost and calls, in that order.
-    fn sizes(&self) -> [f64; 3] {
+    pub fn sizes(&self) -> [f64; 3] {
         [self.self_cost.change, self.inclusive.change, self.calls]
             .map(|change| change.amount().abs())
     }

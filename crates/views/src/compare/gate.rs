@@ -4,6 +4,8 @@
 use super::comparison::{Comparison, Judged};
 use super::net_costs::{NetCost, net_costs};
 use super::ruling::{Limit, Ruling};
+use super::trial;
+use super::turns::Timing;
 use crate::base::numbers::{clipped, count, percent};
 use crate::figures::nameless::{self, NamelessObject};
 use crate::figures::scene::{OperandState, Scene};
@@ -61,11 +63,22 @@ impl Limits {
             nameless: &nameless::in_one_run(scene),
             judgement: Judgement::default(),
         };
+        if let Some(failure) = trial::failure(scene) {
+            gate.doubt(failure + " A limit cannot judge a command that fails.");
+            return gate.judgement;
+        }
+        if let Some((percent, timing)) = self.total.zip(comparison.timing) {
+            gate.judge_elapsed(percent, &timing);
+        }
+        let total = self.total.filter(|_| comparison.timing.is_none());
+        if total.is_none() && self.any_function.is_none() && self.named.is_empty() {
+            return gate.judgement;
+        }
         if let Some(reason) = why_incomparable(scene, comparison) {
             gate.doubt(reason);
             return gate.judgement;
         }
-        if let Some(percent) = self.total {
+        if let Some(percent) = total {
             gate.judge_total(percent);
         }
         if let Some(percent) = self.any_function {
@@ -165,12 +178,18 @@ impl Gate<'_> {
         let name = clock::name_of_total(self.scene);
         match limit.rule(largest_total.amount(), total.margins()) {
             Ruling::Within => {}
-            Ruling::Above => self.judgement.breaches.push(if percent < 0.0 {
-                format!("The {name} did not fall by {}%.", -percent)
-            } else {
-                format!("The {name} grew by more than {percent}%.")
-            }),
+            Ruling::Above => self.judgement.breaches.push(breach_of_total(name, percent)),
             Ruling::Open => self.doubt(too_uncertain(&format!("the {name}"), total, limit)),
+        }
+    }
+
+    fn judge_elapsed(&mut self, percent: f64, timing: &Timing) {
+        match timing.rule(percent) {
+            Ruling::Within => {}
+            Ruling::Above => self.judgement.breaches.push(breach_of_total("elapsed time", percent)),
+            Ruling::Open => self.doubt(format!(
+                "The runs are too scattered to judge a limit of {percent}% on the elapsed time. Raise --budget, or the limit."
+            )),
         }
     }
 
@@ -330,6 +349,14 @@ impl Gate<'_> {
             ""
         };
         format!("{start}{cause}. A limit cannot judge that.")
+    }
+}
+
+fn breach_of_total(name: &str, percent: f64) -> String {
+    if percent < 0.0 {
+        format!("The {name} did not fall by {}%.", -percent)
+    } else {
+        format!("The {name} grew by more than {percent}%.")
     }
 }
 

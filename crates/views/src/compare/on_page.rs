@@ -1,8 +1,8 @@
-//! A comparison of repeated runs in the page. The verdict, the causes and the table of functions have the figures of
+//! A comparison of repeated runs, or of two commands, in the page. The verdict, the causes and the table of functions have the figures of
 //! `diff`. All else shows the median run of each side, since medians make up no call graph.
 
 use super::comparison::Comparison;
-use super::{repeats, words};
+use super::{compare, repeats, trial, words};
 use crate::base::memo::MemoKey;
 use crate::base::numbers::Scale;
 use crate::figures::medians::{FunctionMedians, Medians};
@@ -23,13 +23,13 @@ impl MemoKey for RepeatedKey {
     type Value = Repeated;
 }
 
-/// Gives `work` the scene of all runs, unfolded. `None` unless repeated runs are compared by their costs, and each has
+/// Gives `work` the scene of all runs, unfolded. `None` unless repeated runs or commands are compared by their costs, and each has
 /// what the lens chooses.
 pub(crate) fn with_all_runs<T>(
     scene: &Scene,
     work: impl FnOnce(&Scene, &Repeated) -> T,
 ) -> Option<T> {
-    if !repeats::are_in(scene) || scene.lens.shares {
+    if !repeats::are_in(scene) && trial::trials(scene).is_none() || scene.lens.shares {
         return None;
     }
     let lens = Lens {
@@ -55,7 +55,7 @@ pub(crate) fn with_all_runs<T>(
 
 impl Repeated {
     fn new(scene: &Scene) -> Self {
-        let comparison = repeats::compare(scene);
+        let comparison = compare(scene);
         let medians = comparison.functions.iter().map(|changed| {
             let medians = FunctionMedians {
                 self_cost: changed.self_cost.change,
@@ -77,6 +77,9 @@ impl Repeated {
 
     /// The scene of all runs, with each function's medians for its figures.
     pub fn with_medians<T>(&self, scene: &Scene, work: impl FnOnce(&Scene) -> T) -> T {
+        if self.comparison.run_counts.is_none() {
+            return work(scene);
+        }
         let scale = Scale {
             total: self.comparison.total.change.after.unwrap_or(0),
             ..scene.scale
@@ -89,9 +92,9 @@ impl Repeated {
     }
 
     pub fn findings(&self, scene: &Scene) -> Findings {
-        let spreads = words::spreads(scene, &self.comparison);
+        let grounds = words::grounds(scene, &self.comparison);
         Findings {
-            head: spreads.map(|rest| Head {
+            head: grounds.map(|rest| Head {
                 lead: String::new(),
                 rest,
             }),
@@ -119,8 +122,14 @@ impl Repeated {
         } else {
             "Pictures, calls and groups"
         };
-        let mut notices = vec![format!("{what} are of the median runs, {runs}.")];
-        notices.extend(notices_about_sums(scene));
+        let notices = match self.comparison.run_counts {
+            Some(_) => [
+                vec![format!("{what} are of the median runs, {runs}.")],
+                notices_about_sums(scene),
+            ]
+            .concat(),
+            None => overview.notices.clone(),
+        };
         let blamed = self
             .comparison
             .explained()

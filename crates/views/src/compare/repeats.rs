@@ -98,6 +98,7 @@ pub(super) fn compare(scene: &Scene) -> Comparison {
             verdict(scene, &total, &functions, explained.as_ref()),
         ),
         explained: Rc::new(explained),
+        timing: None,
         run_counts: Some(sides.map(|_, runs| runs.len())),
         largest_total: total.change,
         total,

@@ -1,22 +1,42 @@
 //! What is said about a comparison, whether of two runs or of repeated ones.
 
 use super::comparison::Comparison;
+use super::trial;
 use crate::base::numbers::counted;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::selection::operands::Side;
 use crate::texts::findings::{causes, finished};
 use crate::texts::{clock, verdict};
-use profscope_protocol::{Finding, Sentence};
+use profscope_protocol::{Finding, Phrase, Sentence};
 
 /// Among thousands of functions some pass their spread by chance. Only a change of this share of the total is named.
 const LEAST_NAMED_SHARE: f64 = 0.01;
 
 pub(crate) fn verdict(scene: &Scene, comparison: &Comparison) -> Sentence {
-    match comparison.run_counts {
-        Some(_) => verdict_on_medians(scene, comparison).sentence(scene),
-        None => verdict::verdict(scene).unwrap_or_default(),
-    }
+    let of_figures = match (&comparison.timing, &comparison.run_counts) {
+        (Some(timing), _) => Draft::from(trial::verdict(comparison, timing)).sentence(scene),
+        (None, Some(_)) => verdict_on_medians(scene, comparison).sentence(scene),
+        (None, None) => verdict::verdict(scene).unwrap_or_default(),
+    };
+    // A program that is faster and wrong is no gain, so that comes first.
+    let mismatches = trial::mismatches(scene)
+        .into_iter()
+        .map(|sentence| Phrase::Text(sentence + " "));
+    Sentence(mismatches.chain(of_figures.0).collect())
+}
+
+/// What the figures rest on. `None` for two files with one run each.
+pub(crate) fn grounds(scene: &Scene, comparison: &Comparison) -> Option<String> {
+    let sentences = [
+        trial::about_same_output(scene),
+        trial::about_profiles(scene, comparison),
+        spreads(scene, comparison),
+    ];
+    sentences
+        .into_iter()
+        .flatten()
+        .reduce(|text, sentence| format!("{text} {sentence}"))
 }
 
 /// The causes of the change, the rest, and what has only moved.
@@ -80,7 +100,7 @@ fn verdict_on_medians(scene: &Scene, comparison: &Comparison) -> Draft {
 }
 
 /// Between which totals the runs of each side lie. `None` for single runs.
-pub(crate) fn spreads(scene: &Scene, comparison: &Comparison) -> Option<String> {
+fn spreads(scene: &Scene, comparison: &Comparison) -> Option<String> {
     let (counts, scatter) = (
         comparison.run_counts.as_ref()?,
         comparison.total.scatter.as_ref()?,

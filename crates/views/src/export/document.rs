@@ -1,6 +1,7 @@
 //! Text for a terminal, in the pieces that the command line fits to its width and colours.
 
-use crate::base::numbers::{count, printable};
+use super::left_out::LeftOut;
+use crate::base::numbers::printable;
 use profscope_protocol::Priority;
 use std::fmt;
 use unicode_width::UnicodeWidthStr;
@@ -21,6 +22,8 @@ pub struct Document(pub Vec<Block>);
 
 pub enum Block {
     Lines(Vec<Span>),
+    /// Lines that must not be wrapped, so that they can be copied.
+    Commands(Vec<Span>),
     Table(TextTable),
 }
 
@@ -88,12 +91,14 @@ impl TextColumn {
 }
 
 impl TextTable {
-    /// `left_out` is the number of rows that are not listed.
-    pub(super) fn new(columns: Vec<TextColumn>, left_out: usize) -> Self {
-        let more = (left_out > 0).then(|| Span::new(&and_more(left_out), Emphasis::Quiet));
+    pub(super) fn new(
+        columns: Vec<TextColumn>,
+        left_out: impl IntoIterator<Item = LeftOut>,
+    ) -> Self {
+        let remark = |left_out: LeftOut| Span::new(&left_out.to_string(), Emphasis::Quiet);
         Self {
             columns,
-            remarks: more.into_iter().collect(),
+            remarks: left_out.into_iter().map(remark).collect(),
         }
     }
 
@@ -119,10 +124,6 @@ impl TextTable {
     }
 }
 
-pub(super) fn and_more(left_out: usize) -> String {
-    format!("… and {} more", count(left_out))
-}
-
 /// Gives a span's text with whatever shows its emphasis.
 pub type Paint = fn(&Span) -> String;
 
@@ -137,7 +138,7 @@ impl Document {
     pub fn text(&self, paint: Paint) -> String {
         let block_text = |block: &Block| -> String {
             let lines = match block {
-                Block::Lines(lines) => lines.iter().map(paint).collect(),
+                Block::Lines(lines) | Block::Commands(lines) => lines.iter().map(paint).collect(),
                 Block::Table(table) => table.lines(paint),
             };
             lines
@@ -174,7 +175,7 @@ mod tests {
             column(Content::Names, ["描画", "abc"]),
             column(Content::Figures, ["1", "20"]),
         ];
-        let document = Document(vec![Block::Table(TextTable::new(columns, 0))]);
+        let document = Document(vec![Block::Table(TextTable::new(columns, None))]);
         assert_eq!(
             Printout::Document(document).to_string(),
             "T      T\n描画   1\nabc   20\n"

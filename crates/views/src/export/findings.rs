@@ -1,13 +1,9 @@
-//! The findings for a terminal and as JSON. `docs/command-line.md` describes the fields, which are a public interface.
+//! The findings for a terminal and as JSON. `docs/json.md` describes the fields, which are a public interface.
 
-use super::conversion::unit_name;
 use super::document::{Emphasis, Span};
-use super::json_writer::{self, NameJson, Number, WarningJson, accuracy_name, seconds};
-use crate::figures::clock::Clock;
+use super::json_writer::{self, NameJson, Number, accuracy_name, seconds};
 use crate::figures::scene::Scene;
-use crate::texts::findings::{Item, clock_of_findings, finished, head, items};
-use crate::texts::overview::notices;
-use crate::texts::own_summary::own_summary;
+use crate::texts::findings::{Item, finished};
 use profscope_protocol::{Finding, Tone};
 use serde::Serialize;
 
@@ -102,50 +98,4 @@ pub(super) fn json<'a>(scene: &'a Scene, items: &[Item]) -> Vec<FindingJson<'a>>
         .zip(finished(scene, items))
         .map(convert)
         .collect()
-}
-
-#[derive(Serialize)]
-struct TopJson<'a> {
-    event: &'a str,
-    unit: String,
-    total: Number,
-    /// `elapsed`, `idle` and `unexplained` are in seconds.
-    elapsed: Option<Number>,
-    idle: Option<Number>,
-    unexplained: Option<Number>,
-    threads_running: Option<Number>,
-    summary: Option<String>,
-    own_code: String,
-    findings: Vec<FindingJson<'a>>,
-    notices: Vec<String>,
-    warnings: Vec<WarningJson<'a>>,
-}
-
-/// What `top` prints above its table.
-pub(crate) fn top_json(scene: &Scene) -> String {
-    scene.unfolded(|scene| {
-        let (run, event) = (&scene.projection.operands.after, scene.event());
-        let clock = Clock::of(scene);
-        let of_findings = clock_of_findings(scene);
-        let warnings = &run.profile(scene.data).notes.warnings;
-        json_writer::to_text(&TopJson {
-            event: &event.name,
-            unit: unit_name(event.unit),
-            total: json_writer::cost(scene.graph.total, event.decimals),
-            elapsed: clock.map(|clock| seconds(clock.duration)),
-            idle: of_findings.map(|clock| seconds(clock.idle)),
-            unexplained: of_findings.map(|clock| seconds(clock.unexplained)),
-            threads_running: of_findings
-                .and_then(|clock| clock.threads_running)
-                .map(json_writer::number),
-            summary: head(scene).map(|head| head.text()),
-            own_code: own_summary(scene).text,
-            findings: json(scene, &items(scene)),
-            notices: notices(scene),
-            warnings: warnings
-                .iter()
-                .map(|warning| WarningJson::new(warning, None))
-                .collect(),
-        })
-    })
 }

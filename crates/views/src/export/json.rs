@@ -1,4 +1,4 @@
-//! The whole profile as JSON. `docs/command-line.md` describes the fields, which are a public interface.
+//! The whole profile as JSON. `docs/json.md` describes the fields, which are a public interface.
 
 use super::all_events::AllEvents;
 use super::conversion::{all_events, converted_events, unit_name};

@@ -2,6 +2,7 @@
 
 use crate::base::numbers::decimal;
 use crate::figures::scene::Scene;
+use crate::selection::operands::{Operand, Side};
 use profscope_analysis::Accuracy;
 use profscope_model::profile::{FunctionId, Warning, WarningKind};
 use serde::Serialize;
@@ -35,6 +36,8 @@ pub(super) fn accuracy_name(accuracy: Accuracy) -> Option<&'static str> {
 #[derive(Serialize)]
 pub(super) struct NameJson<'a> {
     name: Cow<'a, str>,
+    /// The name as the text has it, which options and commands take.
+    label: String,
     file: Option<&'a str>,
     object: Option<&'a str>,
 }
@@ -45,6 +48,7 @@ impl<'a> NameJson<'a> {
         let path = |id| Some(scene.data.path(id)).filter(|path| !path.is_empty());
         Self {
             name: scene.written_name(id),
+            label: scene.name(id),
             file: path(function.file),
             object: path(function.object),
         }
@@ -63,6 +67,26 @@ pub(super) struct WarningJson<'a> {
 }
 
 impl<'a> WarningJson<'a> {
+    /// Those of the scene's files. In a comparison, each says which side it is of.
+    pub fn all(scene: &'a Scene) -> Vec<Self> {
+        let of_side = |(side, operand): (Side, &Operand)| {
+            let run = scene.before.map(|_| {
+                if side == Side::Before {
+                    "before"
+                } else {
+                    "after"
+                }
+            });
+            operand
+                .profile(scene.data)
+                .notes
+                .warnings
+                .iter()
+                .map(move |warning| Self::new(warning, run))
+        };
+        scene.projection.operands.iter().flat_map(of_side).collect()
+    }
+
     pub fn new(warning: &'a Warning, run: Option<&'static str>) -> Self {
         Self {
             run,

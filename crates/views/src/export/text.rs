@@ -1,51 +1,19 @@
-//! The findings and tables for a terminal: exact figures, with the names last, where their length does no harm.
+//! Tables for a terminal: exact figures, with the names last, where their length does no harm.
 
-use super::document::{Block, Content, Document, Emphasis, Span, TextColumn, TextTable};
+use super::document::{Block, Content, Emphasis, Span, TextColumn, TextTable};
+use super::left_out::LeftOut;
 use crate::base::numbers::{UNKNOWN, mark};
 use crate::figures::scene::Scene;
 use crate::files::short_names::ShortNames;
-use crate::tables::{ColumnId, Field, SortedSheet, Value};
-use crate::texts::findings::findings;
-use crate::texts::own_summary::own_summary;
+use crate::tables::{ColumnId, Field, Form, SortedSheet, Value};
 use crate::texts::profile_info::subject;
 use profscope_analysis::Accuracy;
 use profscope_model::profile::{Meaning, Unit};
-use profscope_protocol::{ColumnKind, Findings, Priority, TableQuery, Tone};
+use profscope_protocol::{ColumnKind, Priority, Tone};
 
 /// A self cost is highlighted from `HOT_SHARE` of the total on, and a line from `HOT_LINE_SHARE` of the hottest line.
 const HOT_SHARE: f64 = 0.05;
 const HOT_LINE_SHARE: f64 = 0.25;
-
-/// The total, the findings and a table of functions or groups.
-pub(crate) fn top(scene: &Scene, query: &TableQuery) -> Document {
-    let mut document = Document::default();
-    document.add_lines([total(scene)]);
-    let Findings {
-        head,
-        list,
-        packages,
-    } = findings(scene);
-    document.add_lines(head.iter().map(|head| Span::plain(&head.text())));
-    document.add_lines(super::findings::lines(&list));
-    let own = own_summary(scene);
-    let shares = Vec::from_iter(
-        packages
-            .iter()
-            .map(|package| format!("{} {}", package.name, package.percent)),
-    );
-    let about_packages = [
-        (own.has_both || !own.rules.is_empty()).then(|| format!("Own code: {}.", own.text)),
-        (!shares.is_empty()).then(|| format!("By package: {}.", shares.join(", "))),
-    ];
-    document.add_lines(
-        about_packages
-            .iter()
-            .flatten()
-            .map(|sentence| Span::plain(sentence)),
-    );
-    document.0.push(table(scene, query));
-    document
-}
 
 pub(super) fn total(scene: &Scene) -> Span {
     let (scale, total) = (&scene.scale, scene.graph.total);
@@ -72,14 +40,36 @@ pub(super) fn total(scene: &Scene) -> Span {
     )
 }
 
+/// The first rows of a sheet, as text and JSON both list them.
+pub(super) struct Page<'a> {
+    pub sheet: SortedSheet<'a>,
+    count: usize,
+    pub left_out: Vec<LeftOut>,
+}
+
+impl<'a> Page<'a> {
+    /// `kind` names the rows, in the plural.
+    pub fn new(sheet: SortedSheet<'a>, kind: &'static str, limit: usize) -> Self {
+        let count = sheet.row_ids.len().min(limit);
+        Self {
+            left_out: Vec::from_iter(LeftOut::by_limit(kind, sheet.row_ids.len() - count)),
+            sheet,
+            count,
+        }
+    }
+
+    pub fn row_ids(&self) -> &[u32] {
+        &self.sheet.row_ids[..self.count]
+    }
+}
+
 /// A table, or why it has no rows.
-pub(super) fn table(scene: &Scene, query: &TableQuery) -> Block {
-    let sheet = SortedSheet::new(scene, query);
+pub(super) fn table(scene: &Scene, page: &Page) -> Block {
+    let sheet = &page.sheet;
     if sheet.row_ids.is_empty() {
         return Block::Lines(vec![Span::plain(&sheet.note())]);
     }
-    let keys = &sheet.row_ids[..sheet.row_ids.len().min(query.rows as usize)];
-    let (mut values, labels) = sheet.values(scene, keys);
+    let (mut values, labels) = sheet.values(scene, page.row_ids());
     let mut fields: Vec<_> = sheet.fields.iter().enumerate().collect();
     fields.retain(|(_, field)| field.column.kind != ColumnKind::Jumps);
     fields.sort_by_key(|(_, field)| match field.column.kind {
@@ -101,7 +91,7 @@ pub(super) fn table(scene: &Scene, query: &TableQuery) -> Block {
             .unzip();
         let column = TextColumn {
             content: content(scene, field),
-            priority: priority(&sheet, field),
+            priority: priority(sheet, field),
             title: field.column.title.clone(),
             cells: main,
         };
@@ -113,7 +103,13 @@ pub(super) fn table(scene: &Scene, query: &TableQuery) -> Block {
         };
         match field.column.kind {
             ColumnKind::Cost => {
-                let shares = beside(Content::Figures, column.priority, "%");
+                let is_change = matches!(field.form, Form::Difference { .. })
+                    || field.id == ColumnId::LineChange;
+                let shares = beside(
+                    Content::Figures,
+                    column.priority,
+                    if is_change { "Ratio" } else { "%" },
+                );
                 columns.extend([column, shares]);
             }
             ColumnKind::Name if !has_places => {
@@ -124,7 +120,7 @@ pub(super) fn table(scene: &Scene, query: &TableQuery) -> Block {
             _ => columns.push(column),
         }
     }
-    Block::Table(TextTable::new(columns, sheet.row_ids.len() - keys.len()))
+    Block::Table(TextTable::new(columns, page.left_out.clone()))
 }
 
 fn content(scene: &Scene, field: &Field) -> Content {

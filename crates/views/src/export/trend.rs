@@ -1,11 +1,12 @@
 //! A series for a terminal, a comment or a program: what is found in it, and then a row for each run.
-//! `docs/command-line.md` describes the fields of the JSON, which are a public interface.
+//! `docs/json.md` describes the fields of the JSON, which are a public interface.
 
 use super::conversion::unit_name;
 use super::diff::Style;
 use super::document::{Block, Content, Document, Emphasis, Printout, Span, TextColumn, TextTable};
 use super::findings::{self, LineJson, text_with_figure};
 use super::json_writer::{self, NameJson, Number, WarningJson, accuracy_name};
+use super::left_out::LeftOut;
 use super::markdown::{LONGEST_REMARK_CHARS, escaped, list_item, row_line, table};
 use crate::base::numbers::{UNKNOWN, clipped, count, counted, percent, signed};
 use crate::series::history::History;
@@ -18,7 +19,7 @@ const BAR_WIDTH: f64 = 24.0;
 /// This many rows stay within what GitHub allows a comment.
 const MOST_ROWS_OF_COMMENT: usize = 200;
 
-/// `rows` is how many runs the text lists at most.
+/// `rows` is how many runs are listed at most.
 pub(crate) fn write(history: &History, style: Style, rows: usize) -> Printout {
     let found = conclusions(history);
     match style {
@@ -26,7 +27,7 @@ pub(crate) fn write(history: &History, style: Style, rows: usize) -> Printout {
         Style::Markdown => {
             Printout::Verbatim(markdown(history, &found, rows.min(MOST_ROWS_OF_COMMENT)))
         }
-        Style::Json => Printout::Verbatim(json(history, &found)),
+        Style::Json => Printout::Verbatim(json(history, &found, rows)),
     }
 }
 
@@ -145,7 +146,7 @@ fn document(history: &History, found: &Conclusions, rows: usize) -> Document {
     let places = listed(history, found, rows);
     document.0.push(Block::Table(TextTable::new(
         columns(history, found, &places),
-        history.order.len() - places.len(),
+        LeftOut::by_limit("runs", history.order.len() - places.len()),
     )));
     document
 }
@@ -208,11 +209,14 @@ struct TrendJson<'a> {
     summary: String,
     findings: Vec<FindingJson<'a>>,
     runs: Vec<RunJson<'a>>,
+    left_out: Vec<LeftOut>,
     warnings: Vec<WarningJson<'a>>,
 }
 
 #[derive(Serialize)]
 struct RunJson<'a> {
+    /// Counts from 1.
+    number: usize,
     name: &'a str,
     total: Number,
     idle: Number,
@@ -276,12 +280,14 @@ impl<'a> FindingJson<'a> {
     }
 }
 
-fn json(history: &History, found: &Conclusions) -> String {
+fn json(history: &History, found: &Conclusions, rows: usize) -> String {
+    let (places, totals) = (listed(history, found, rows), history.totals());
     let (scene, sound) = (history.scene, history.sound_places());
     let (profile, event) = (&scene.data.profile, scene.event());
-    let run = |(place, total): (usize, i64)| RunJson {
+    let run = |&place: &usize| RunJson {
+        number: place + 1,
         name: &profile.runs[history.order[place].index()].name,
-        total: json_writer::cost(total, event.decimals),
+        total: json_writer::cost(totals[place], event.decimals),
         idle: json_writer::cost(history.idle_at(place), event.decimals),
         size: scene.lens.series.sizes.get(place).copied(),
         judged: sound.binary_search(&place).is_ok(),
@@ -295,7 +301,8 @@ fn json(history: &History, found: &Conclusions) -> String {
             .iter()
             .map(|found| FindingJson::new(history, found))
             .collect(),
-        runs: history.totals().into_iter().enumerate().map(run).collect(),
+        runs: places.iter().map(run).collect(),
+        left_out: Vec::from_iter(LeftOut::by_limit("runs", totals.len() - places.len())),
         warnings: profile
             .notes
             .warnings

@@ -60,6 +60,15 @@ pub(crate) fn direction(bottom_up: bool) -> Direction {
     }
 }
 
+/// The graphs for a tree that starts at this function and has its recursion collapsed. Collapsing whole stacks would take the
+/// cost from `b` in `a → b → a`, so they hold only the frames from the function down.
+pub(crate) fn graphs_below(scene: &Scene, function: FunctionId) -> Operands<Rc<Graph>> {
+    scene.projection.graphs.map(|_, graph| match graph.stacks {
+        Some(_) => Rc::new(graph.focused(|id| id == function)),
+        None => graph.clone(),
+    })
+}
+
 pub(crate) struct Forest<'a> {
     trees: Operands<Tree<'a>>,
     /// When shares are compared, this factor scales the `before` total to the `after` total. Without it, a short range

@@ -8,6 +8,7 @@ pub(crate) mod explanation;
 pub(crate) mod forest;
 pub(crate) mod groups;
 pub(crate) mod holder;
+pub(crate) mod hot_paths;
 pub(crate) mod hot_spots;
 pub(crate) mod lanes;
 pub(crate) mod medians;

@@ -6,7 +6,7 @@ use crate::base::numbers::{Scale, clipped};
 use crate::figures::change::{Change, Figure};
 use crate::figures::medians::{FunctionMedians, Medians};
 use crate::files::data::Data;
-use crate::files::short_names::{ShortNames, WrittenName};
+use crate::files::short_names::{ShortNames, UniqueNames, WrittenName};
 use crate::selection::filter::Matches;
 use crate::selection::operands::{Operand, Pair, Side};
 use crate::selection::projection::{GraphMaker, IdleFrames, Projection};
@@ -63,6 +63,15 @@ struct LeadersKey {
 
 impl MemoKey for LeadersKey {
     type Value = Vec<FunctionId>;
+}
+
+#[derive(PartialEq)]
+struct UniqueNamesKey {
+    joins_names: bool,
+}
+
+impl MemoKey for UniqueNamesKey {
+    type Value = UniqueNames;
 }
 
 #[derive(PartialEq)]
@@ -138,11 +147,27 @@ impl Scene<'_> {
     /// The short names of functions that are shown together. They are also told apart from the
     /// [leaders](Self::leaders), which are on the screen beside them, so that a function reads the same in every pane.
     pub fn short_names(&self, ids: impl IntoIterator<Item = FunctionId>) -> ShortNames {
+        if self.lens.unique_names && !self.lens.full_names {
+            return self.unique_names(ids);
+        }
         ShortNames::new(
             self.data,
             self.lens,
             ids.into_iter().chain(self.leaders().iter().copied()),
         )
+    }
+
+    /// The short names that [`Lens::unique_names`] asks for, whatever this lens asks for.
+    pub fn unique_names(&self, ids: impl IntoIterator<Item = FunctionId>) -> ShortNames {
+        let joins_names = self.lens.joins_names;
+        let find = || UniqueNames::new(self.data, self.data.name_index(), joins_names);
+        let lens = Lens {
+            joins_names,
+            ..Lens::default()
+        };
+        self.session_memos
+            .get(UniqueNamesKey { joins_names }, find)
+            .of(self.data, &lens, ids)
     }
 
     /// The short name of a function that is shown by itself.

@@ -294,6 +294,15 @@ impl Catalog {
         measures.filter_map(with_partner).collect()
     }
 
+    /// Whether the profile or its baseline is better shown without its threads' waits for each other.
+    pub fn has_idle_threads(&self) -> bool {
+        self.profiles().any(|profile| {
+            profile
+                .preferred_event
+                .is_some_and(|event| profile.events[event].meaning == Meaning::Active)
+        })
+    }
+
     /// The named measure, or else the most useful one.
     pub fn measure(&self, name: Option<&str>) -> Measures {
         let mut measures = self.measures();
@@ -312,6 +321,7 @@ impl Catalog {
             .or_else(|| measures.iter().position(is_telling));
         let of_clock = || {
             let meaning = match &self.baseline {
+                _ if self.has_idle_threads() => Meaning::Active,
                 Some(baseline) => baseline.basis.event(self.profiles())?,
                 None => self
                     .opens_on_elapsed

@@ -11,6 +11,8 @@ mod tree;
 mod value;
 
 pub(crate) use code::costliest::costliest_files;
+pub use code::excerpt::Bounds;
+pub(crate) use code::excerpt::{Listed, excerpt, has_lines};
 pub(crate) use columns::{ColumnId, Field, Form};
 pub(crate) use tree::hottest_path;
 pub(crate) use value::{Spelling, Value};
@@ -20,7 +22,7 @@ use crate::figures::scene::{Neighbour, Scene};
 use crate::files::short_names::ShortNames;
 use crate::selection::wording::costless_choice;
 use profscope_model::profile::FunctionId;
-use profscope_protocol::{Key, Row, Table, TableKind, TableQuery};
+use profscope_protocol::{Key, Row, Sort, Table, TableKind, TableQuery};
 use sheet::{Empty, Sheet, Sorting};
 use std::rc::Rc;
 
@@ -36,8 +38,11 @@ pub(crate) struct SortedSheet<'a> {
 
 impl<'a> SortedSheet<'a> {
     pub fn new(scene: &'a Scene<'a>, query: &TableQuery) -> Self {
-        let sheet = sheet(scene, query);
-        let sorting = Sorting::of(&*sheet, query.sort.as_ref());
+        Self::of(scene, sheet(scene, query), query.sort.as_ref())
+    }
+
+    pub fn of(scene: &Scene, sheet: Box<dyn Sheet + 'a>, sort: Option<&Sort>) -> Self {
+        let sorting = Sorting::of(&*sheet, sort);
         Self {
             fields: sheet.fields(),
             row_ids: sheet.order(scene, sorting.as_ref()),
@@ -75,7 +80,7 @@ impl<'a> SortedSheet<'a> {
             })
             .collect();
         let functions = values.iter().flatten().filter_map(Value::function);
-        let labels = if self.sheet.is_narrowed() {
+        let labels = if self.sheet.is_narrowed() && !scene.lens.unique_names {
             ShortNames::new(scene.data, scene.lens, functions)
         } else {
             scene.short_names(functions)

@@ -56,7 +56,7 @@ pub(super) fn info(data: &Data) -> CompanionInfo {
     }
 }
 
-pub(super) fn facts(profile: &Profile) -> impl Iterator<Item = (String, String)> {
+pub(crate) fn facts(profile: &Profile) -> impl Iterator<Item = (String, String)> {
     let wanted = Some(wanted_files(profile).join(", ")).filter(|wanted| !wanted.is_empty());
     let facts = [
         ("Files added", profile.notes.companions.matches()),

@@ -2,6 +2,7 @@
 
 use crate::base::numbers::{UNKNOWN, clipped, count, printable};
 use crate::figures::scene::Scene;
+use crate::files::short_names::ShortNames;
 use profscope_model::profile::FunctionId;
 use profscope_model::{Error, Result};
 
@@ -30,26 +31,73 @@ pub(crate) fn function_named(scene: &Scene, typed: &str) -> Result<FunctionId> {
     }
 }
 
-/// The functions called `name`. It is tried in four readings, from the most exact on. Only the first that finds
+/// The functions called `name`. It is tried in several readings, from the most exact on. Only the first that finds
 /// anything counts, so that an exact name never brings in looser matches.
 fn candidates(scene: &Scene, name: &str) -> Vec<FunctionId> {
     let (data, index) = (scene.data, scene.data.name_index());
-    let meanings: [&dyn Fn() -> Vec<FunctionId>; 4] = [
+    let printed_so = |found: Vec<FunctionId>| by_cost(scene, |id| found.binary_search(&id).is_ok());
+    let meanings: [&dyn Fn() -> Vec<FunctionId>; 6] = [
+        &|| printed_so(printed_as(scene, name)),
         &|| by_cost(scene, |id| data.raw_name(id) == name),
         &|| by_cost(scene, |id| data.joined_full_name(id) == name),
         &|| by_cost(scene, |id| index.is_called(id, name)),
         &|| labelled_so(scene, name),
+        &|| printed_so(cut_to(scene, name)),
     ];
     let mut found = meanings.iter().map(|meaning| meaning());
     found.find(|ids| !ids.is_empty()).unwrap_or_default()
 }
 
-/// The functions whose short name in a table is `label`, including any words that tell them from their namesakes.
+/// The functions that the command line prints as `name`, in the order of their ids. They may be hidden.
+pub(crate) fn printed_as(scene: &Scene, name: &str) -> Vec<FunctionId> {
+    let index = scene.data.name_index();
+    let mut ids = shown_functions(scene);
+    ids.retain(|&id| name.contains(&printable(index.own(id))));
+    let labels = scene.unique_names(ids.iter().copied());
+    ids.retain(|&id| printable(&labels.of(id).to_string()) == name);
+    ids
+}
+
+/// The functions whose short or whole name is printed as `name` where there is no room for its middle, or for its end.
+pub(crate) fn cut_to(scene: &Scene, name: &str) -> Vec<FunctionId> {
+    if !name.contains('…') {
+        return Vec::new();
+    }
+    let pieces = Vec::from_iter(name.split('…').map(regex::escape));
+    let Ok(pattern) = regex::Regex::new(&format!("^{}$", pieces.join(".+"))) else {
+        return Vec::new();
+    };
+    let mut ids = shown_functions(scene);
+    let labels = scene.unique_names(ids.iter().copied());
+    let fits = |name: &str| pattern.is_match(&printable(name));
+    ids.retain(|&id| {
+        fits(&labels.of(id).to_string()) || fits(&scene.data.full_name(id, scene.lens.joins_names))
+    });
+    ids
+}
+
+fn shown_functions(scene: &Scene) -> Vec<FunctionId> {
+    let is_shown = |&id: &FunctionId| scene.data.shown_function(id, scene.lens.joins_names) == id;
+    scene.data.ids().filter(is_shown).collect()
+}
+
+/// The functions whose short name in a table of the page is `label`, including any words that tell them from their namesakes.
 fn labelled_so(scene: &Scene, label: &str) -> Vec<FunctionId> {
     let mut ids = by_cost(scene, |id| label.contains(scene.data.name_index().own(id)));
     ids.truncate(MOST_LABELS_TRIED);
-    let together = scene.short_names(ids.iter().copied());
-    ids.retain(|&id| together.of(id).to_string() == label || scene.name(id) == label);
+    let on_page = |ids: &[FunctionId]| {
+        ShortNames::new(
+            scene.data,
+            scene.lens,
+            ids.iter().chain(scene.leaders().iter()).copied(),
+        )
+    };
+    let together = on_page(&ids);
+    ids.retain(|&id| {
+        [&together, &on_page(&[id])]
+            .iter()
+            .any(|labels| labels.of(id).to_string() == label)
+    });
     ids
 }
 

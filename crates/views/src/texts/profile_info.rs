@@ -60,6 +60,14 @@ pub fn warning_text(warning: &Warning) -> String {
 
 /// The warnings of both files, with those about missing measurements first.
 pub(crate) fn warnings(data: &Data, operands: &Operands<Operand>) -> Vec<protocol::Warning> {
+    chosen_warnings(data, operands, &|_| true)
+}
+
+pub(crate) fn chosen_warnings(
+    data: &Data,
+    operands: &Operands<Operand>,
+    is_chosen: &dyn Fn(WarningKind) -> bool,
+) -> Vec<protocol::Warning> {
     let mut warnings = Vec::new();
     for (side, operand) in operands.iter() {
         let prefix = match side {
@@ -68,12 +76,18 @@ pub(crate) fn warnings(data: &Data, operands: &Operands<Operand>) -> Vec<protoco
             Side::Before => "Before: ",
             Side::After => "After: ",
         };
-        warnings.extend(operand.profile(data).notes.warnings.iter().map(|warning| {
-            protocol::Warning {
-                text: format!("{prefix}{}", warning_text(warning)),
-                is_incomplete: warning.kind == WarningKind::Incomplete,
-            }
-        }));
+        warnings.extend(
+            operand
+                .profile(data)
+                .notes
+                .warnings
+                .iter()
+                .filter(|warning| is_chosen(warning.kind))
+                .map(|warning| protocol::Warning {
+                    text: format!("{prefix}{}", warning_text(warning)),
+                    is_incomplete: warning.kind == WarningKind::Incomplete,
+                }),
+        );
     }
     warnings.sort_by_key(|warning| !warning.is_incomplete);
     warnings
@@ -89,8 +103,8 @@ struct EventTotal {
     uncut_total: Option<i64>,
     /// The number of samples behind the total. A file gives it only for all its parts together.
     samples: Option<u64>,
-    /// The profiler watched for this kind of wait, and no file has any.
-    is_empty_wait: bool,
+    /// It is a kind of wait that no file has, or it leaves out waits that no file has much of.
+    is_pointless: bool,
 }
 
 fn event_totals(data: &Data, operand: &Operand) -> Vec<EventTotal> {
@@ -106,7 +120,7 @@ fn event_totals(data: &Data, operand: &Operand) -> Vec<EventTotal> {
             ..selection
         };
         EventTotal {
-            is_empty_wait: in_run.event.is_watched_for
+            is_pointless: in_run.event.is_watched_for
                 && data.profiles().all(|profile| {
                     let event = profile
                         .events
@@ -114,7 +128,8 @@ fn event_totals(data: &Data, operand: &Operand) -> Vec<EventTotal> {
                         .position(|event| event.name == in_run.event.name);
                     event
                         .is_none_or(|event| profile.parts.iter().all(|part| part.total(event) == 0))
-                }),
+                })
+                || in_run.event.meaning == Meaning::Active && !data.has_idle_threads(),
             total: selection.total(),
             uncut_total: operand.cut.as_ref().map(|_| uncut.total()),
             samples: in_run
@@ -161,7 +176,7 @@ impl EventTotal {
             label,
             is_derived: self.is_derived,
             has_cost: self.total != 0,
-            is_offered: !self.is_empty_wait,
+            is_offered: !self.is_pointless,
         }
     }
 }
@@ -183,7 +198,7 @@ fn facts(data: &Data, operand: &Operand, totals: &[EventTotal]) -> Vec<(String, 
     facts.extend(
         totals
             .iter()
-            .filter(|total| !total.is_derived && !total.is_empty_wait)
+            .filter(|total| !total.is_derived && !total.is_pointless)
             .map(EventTotal::fact),
     );
     facts
@@ -200,7 +215,7 @@ pub(crate) fn profile_info(
     let (notes, totals) = (&shown.notes, event_totals(data, &operands.after));
     let other_events = totals
         .iter()
-        .filter(|total| totals.len() > 1 && !total.is_empty_wait)
+        .filter(|total| totals.len() > 1 && !total.is_pointless)
         .map(|total| (total.event.name.clone(), total.short_title()));
     let rates = analysis::rates(profile)
         .into_iter()

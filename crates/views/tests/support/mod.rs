@@ -6,6 +6,7 @@ use profscope_model::profile::Profile;
 use profscope_protocol::*;
 use profscope_readers::binaries::{Companion, Companions};
 use profscope_views::Session;
+use profscope_views::export::{document::Printout, function::Style, top};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -349,4 +350,11 @@ pub fn finding_texts(session: &mut Session, lens: &Lens) -> Vec<String> {
             .to_owned()
     };
     finding_list(session, lens).into_iter().map(text).collect()
+}
+
+pub fn top_as_json(session: &Session, lens: &Lens, redact: Option<Redact>) -> String {
+    match session.top(lens, &top::Request::new(Style::Json, 20), redact) {
+        Printout::Verbatim(json) => json,
+        Printout::Document(_) => panic!("JSON is printed as it is"),
+    }
 }

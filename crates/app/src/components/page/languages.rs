@@ -2,6 +2,7 @@
 
 use crate::command::{Command, Dispatch};
 use crate::components::basics::controls::{block, button, pairs, sender, span};
+use profscope_recipes::{Program, RECIPES, Subject};
 use yew::prelude::*;
 
 struct Example {
@@ -20,18 +21,21 @@ const fn example(title: &'static str, description: &'static str, file: &'static 
     }
 }
 
-struct Recipe {
+/// A way to record that `profscope record` has no recipe for.
+struct Tip {
     tool: &'static str,
     commands: &'static str,
 }
 
-const fn recipe(tool: &'static str, commands: &'static str) -> Recipe {
-    Recipe { tool, commands }
+const fn tip(tool: &'static str, commands: &'static str) -> Tip {
+    Tip { tool, commands }
 }
 
 struct Language {
     name: &'static str,
-    recipes: &'static [Recipe],
+    /// The kind of program whose recipes are shown.
+    program: Option<Program>,
+    tips: &'static [Tip],
     examples: &'static [Example],
 }
 
@@ -40,14 +44,8 @@ const NOT_RECORDED: &str = "Written for this page, not recorded";
 const LANGUAGES: [Language; 8] = [
     Language {
         name: "C and C++",
-        recipes: &[
-            recipe(
-                "perf",
-                "perf record -g ./program\n# open perf.data together with the program",
-            ),
-            recipe("Callgrind", "valgrind --tool=callgrind ./program"),
-            recipe("Memory", "heaptrack ./program"),
-        ],
+        program: Some(Program::Native),
+        tips: &[],
         examples: &[example(
             "C++ with Callgrind",
             "RapidJSON and toml++ convert a catalogue",
@@ -56,13 +54,11 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "Rust",
-        recipes: &[
-            recipe(
-                "perf",
-                "perf record --call-graph dwarf target/release/program\n# open perf.data together with the program",
-            ),
-            recipe("A flame graph", "cargo flamegraph\n# open flamegraph.svg"),
-        ],
+        program: Some(Program::Native),
+        tips: &[tip(
+            "A flame graph",
+            "cargo flamegraph\n# open flamegraph.svg",
+        )],
         examples: &[example(
             "Rust with perf",
             "Profscope adds up twelve profiles",
@@ -71,13 +67,8 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "Python",
-        recipes: &[
-            recipe("cProfile", "python -m cProfile -o program.prof program.py"),
-            recipe(
-                "py-spy",
-                "py-spy record --format speedscope -o profile.json -- python program.py",
-            ),
-        ],
+        program: Some(Program::Python),
+        tips: &[],
         examples: &[example(
             "Python with py-spy",
             "Docutils turns manuals into HTML",
@@ -86,16 +77,11 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "Java",
-        recipes: &[
-            recipe(
-                "Flight Recorder",
-                "java -XX:StartFlightRecording=filename=program.jfr,settings=profile -jar program.jar",
-            ),
-            recipe(
-                "A running program",
-                "jcmd PID JFR.start duration=30s filename=program.jfr settings=profile",
-            ),
-        ],
+        program: Some(Program::Java),
+        tips: &[tip(
+            "A running program",
+            "jcmd PID JFR.start duration=30s filename=program.jfr settings=profile",
+        )],
         examples: &[example(
             "Java with Flight Recorder",
             "jdeps lists what a module depends on",
@@ -104,14 +90,11 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "JavaScript",
-        recipes: &[
-            recipe("Node.js", "node --cpu-prof script.js"),
-            recipe("Memory", "node --heap-prof script.js"),
-            recipe(
-                "In a browser",
-                "# record in the Performance panel of its developer tools, and save the file",
-            ),
-        ],
+        program: Some(Program::Node),
+        tips: &[tip(
+            "In a browser",
+            "# record in the Performance panel of its developer tools, and save the file",
+        )],
         examples: &[example(
             "Node.js",
             "ESLint checks the source of Lodash",
@@ -120,10 +103,8 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "Go",
-        recipes: &[
-            recipe("pprof", "go test -bench . -cpuprofile cpu.pb.gz"),
-            recipe("Memory", "go test -bench . -memprofile heap.pb.gz"),
-        ],
+        program: Some(Program::GoTest),
+        tips: &[],
         examples: &[example(
             "Go with pprof",
             "A report is rendered from JSON",
@@ -132,10 +113,8 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "PHP",
-        recipes: &[recipe(
-            "Xdebug",
-            "php -d xdebug.mode=profile -d xdebug.output_dir=. script.php",
-        )],
+        program: Some(Program::Php),
+        tips: &[],
         examples: &[example(
             "Xdebug",
             "Time and memory of a PHP script",
@@ -144,27 +123,27 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "More",
-        recipes: &[
-            recipe(
+        program: None,
+        tips: &[
+            tip(
                 "perf, with waits",
                 "perf record -g --switch-events -e cpu-clock -e context-switches/period=1/ ./program",
             ),
-            recipe(
+            tip(
                 "Cachegrind",
                 "valgrind --tool=cachegrind --cache-sim=yes ./program",
             ),
-            recipe("Massif", "valgrind --tool=massif ./program"),
-            recipe("DHAT", "valgrind --tool=dhat ./program"),
-            recipe("Valgrind xtree", "valgrind --xtree-memory=full ./program"),
-            recipe(
+            tip("Massif", "valgrind --tool=massif ./program"),
+            tip("Valgrind xtree", "valgrind --xtree-memory=full ./program"),
+            tip(
                 "gprof",
                 "gcc -pg -o program program.c && ./program\n# open gmon.out together with program",
             ),
-            recipe(
+            tip(
                 "OProfile",
                 "operf --callgraph ./program\nopreport --callgraph > opreport.txt",
             ),
-            recipe(
+            tip(
                 "Loop profiler",
                 "# run the program under the loop profiler, and open its whole log",
             ),
@@ -187,6 +166,31 @@ const LANGUAGES: [Language; 8] = [
         ],
     },
 ];
+
+/// Each as a title and a command: first the tool, which chooses for the user, and then the best recipes by hand.
+fn recipes(program: Program) -> Vec<(String, String)> {
+    let mut rows = vec![(
+        "Profscope's tool".into(),
+        format!("profscope record --open -- {}", program.example_command()),
+    )];
+    let suitable = |subject| {
+        RECIPES
+            .iter()
+            .filter(move |recipe| recipe.programs.contains(&program) && recipe.subject == subject)
+    };
+    for recipe in suitable(Subject::Time).chain(suitable(Subject::Memory)) {
+        let title = if recipe.subject == Subject::Memory {
+            "Memory"
+        } else {
+            recipe.title
+        };
+        let command = recipe.by_hand(program);
+        if rows.iter().all(|row| row.0 != title && row.1 != command) {
+            rows.push((title.into(), command));
+        }
+    }
+    rows
+}
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -211,10 +215,11 @@ pub fn Languages(Props { dispatch }: &Props) -> Html {
             </button>
         }
     });
-    let recipes = language.recipes.iter();
-    let recipes: Vec<_> = recipes
-        .map(|recipe| (recipe.tool.into(), recipe.commands.into()))
-        .collect();
+    let tips = language
+        .tips
+        .iter()
+        .map(|tip| (tip.tool.into(), tip.commands.into()));
+    let recipes = Vec::from_iter(language.program.into_iter().flat_map(recipes).chain(tips));
     html! {
         <>
             <h3>{ "Try an example, or record a profile" }</h3>

@@ -33,6 +33,12 @@ impl Builder {
         self.profile.notes.warn(WarningKind::Caution, None, message);
     }
 
+    pub fn warn_about_times(&mut self, message: &str) {
+        self.profile
+            .notes
+            .warn(WarningKind::AboutTimes, None, message);
+    }
+
     /// Says that measurements are missing or damaged at the current line. This makes a gate fail, so it is not for
     /// anything that a profiler writes when all went well.
     pub fn warn_incomplete(&mut self, message: &str) {

@@ -236,7 +236,17 @@ impl Sum {
         capabilities.counts_calls &= self.counts_calls;
         self.out.set_capabilities(capabilities);
         warn_of_unrecorded(&mut self.out);
-        self.take_profile()
+        let mut sum = self.take_profile()?;
+        // Only py-spy's files have this event, and a sum must not open without the others.
+        let is_partial = |&event: &usize| {
+            sum.events[event].meaning == Meaning::Active
+                && sum
+                    .parts
+                    .iter()
+                    .any(|part| part.unrecorded.contains(&event))
+        };
+        sum.preferred_event = sum.preferred_event.filter(|event| !is_partial(event));
+        Ok(sum)
     }
 }
 

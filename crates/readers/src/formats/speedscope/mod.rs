@@ -3,6 +3,7 @@
 
 mod events;
 mod file;
+mod python_waits;
 
 use crate::common::json::{self, Stream};
 use crate::common::reader::{Entry, Head, Reader};
@@ -12,6 +13,7 @@ use file::{File, FileFrame, Recording};
 use hashbrown::HashMap;
 use profscope_model::profile::*;
 use profscope_model::{Error, Result, limits};
+use python_waits::ActiveTime;
 use std::io::BufRead;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -52,24 +54,39 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
         .filter(|recording| time_unit(recording).is_none());
     let numbers = untimed.flat_map(|recording| recording.numbers.iter().copied());
     let untimed_decimals = units::decimals_for(numbers, out);
-    let mut threads = ThreadParts::default();
-    for recording in file
+    file.recordings
+        .retain(|recording| !recording.stacks.is_empty());
+    let active = file
         .recordings
-        .into_iter()
-        .filter(|recording| !recording.stacks.is_empty())
-    {
+        .first()
+        .filter(|_| is_of_py_spy(&file))
+        .map(|first| {
+            let of_all = Scale::of(first, untimed_decimals, out).event;
+            ActiveTime::new(&file.recordings, &leaves, of_all, out)
+        });
+    let mut threads = ThreadParts::default();
+    for (place, recording) in file.recordings.into_iter().enumerate() {
         let (name, id) = thread_of(&recording.name);
         let thread = threads.start(name, id, "", out);
-        add_recording(
-            &recording,
-            &leaves,
-            thread,
-            Scale::of(&recording, untimed_decimals, out),
-            out,
-        )?;
+        let scale = Scale::of(&recording, untimed_decimals, out);
+        let also_in = |stack: usize| {
+            active
+                .as_ref()
+                .filter(|active| active.counts(place, stack))
+                .map(|active| active.event)
+        };
+        add_recording(&recording, &leaves, thread, scale, &also_in, out)?;
         out.check()?;
     }
     Ok(())
+}
+
+fn is_of_py_spy(file: &File) -> bool {
+    file.exporter.starts_with("py-spy")
+        && file
+            .recordings
+            .iter()
+            .all(|recording| recording.unit == "seconds" && !recording.is_evented)
 }
 
 /// py-spy writes `Thread 6712 "name"`, with `Process 6710 ` before it if it follows subprocesses.
@@ -214,18 +231,21 @@ impl Scale {
     }
 }
 
+/// `also_in` gives the second event that a stack's samples count in, if there is one. It is the same for all.
 fn add_recording(
     recording: &Recording,
     leaves: &[Option<FrameId>],
     thread: ThreadPart,
     scale: Scale,
+    also_in: &dyn Fn(usize) -> Option<usize>,
     out: &mut Builder,
 ) -> Result<()> {
-    let kind = out.add_sample_kind(SampleKind::of_weight(scale.event, Extent::Running(1)));
+    let plain = SampleKind::of_weight(scale.event, Extent::Running(1));
+    let (plain_kind, mut double_kind) = (out.add_sample_kind(plain.clone()), None);
     if !scale.is_time {
         out.give_up_time();
     } else if !recording.is_evented {
-        out.warn_file("The samples have an order but no times. The timeline lays them end to end, without any pause.");
+        out.warn_about_times("The samples have an order but no times. The timeline lays them end to end, without any pause.");
     }
     if recording.has_overlaps {
         out.warn_file("Some frames close while one that they called stays open. That one then counts as their caller's.");
@@ -253,6 +273,15 @@ fn add_recording(
             out.give_up_time();
         }
         if weight != 0 {
+            let second = also_in(stack as usize);
+            let kind = second.map_or(plain_kind, |event| {
+                *double_kind.get_or_insert_with(|| {
+                    let mut kind = plain.clone();
+                    kind.contributions
+                        .push(Contribution::new(event, Basis::Weight));
+                    out.add_sample_kind(kind)
+                })
+            });
             thread.add(
                 Sample {
                     time,
@@ -264,6 +293,9 @@ fn add_recording(
                 scale.event,
                 out,
             );
+            if let Some(event) = second {
+                out.add_to_leaf_in(event, leaf, weight);
+            }
         }
         clock = clock.saturating_add(weight);
     }

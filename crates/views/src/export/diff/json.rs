@@ -1,11 +1,14 @@
-//! A comparison as JSON. `docs/command-line.md` describes the fields, which are a public interface.
+//! A comparison as JSON. `docs/json.md` describes the fields, which are a public interface.
 
 use super::prose;
-use crate::compare::comparison::{Changed, Comparison, Judged};
+use super::rows::{Row, Rows, Subject};
+use crate::compare::comparison::{Comparison, Judged};
 use crate::compare::gate::Judgement;
+use crate::compare::{Timing, trial};
 use crate::export::conversion::unit_name;
 use crate::export::findings::{self, FindingJson};
 use crate::export::json_writer::{self, DECIMALS_OF_SECONDS, NameJson, Number, WarningJson};
+use crate::export::left_out::LeftOut;
 use crate::figures::change::Change;
 use crate::figures::scene::Scene;
 use crate::files::basis::Basis;
@@ -13,6 +16,7 @@ use crate::selection::operands::{Operands, Side};
 use crate::texts::clock;
 use crate::texts::findings::causes;
 use profscope_analysis::{Accuracy, Both, Move, Verdict};
+use profscope_model::profile::OutputMatch;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -24,7 +28,9 @@ struct ComparisonJson<'a> {
     total: ChangeJson,
     unassigned: ChangeJson,
     unmatched: ChangeJson,
-    functions: Vec<FunctionJson<'a>>,
+    #[serde(flatten)]
+    rows: RowsJson<'a>,
+    left_out: Vec<LeftOut>,
     warnings: Vec<WarningJson<'a>>,
     verdict: &'static str,
     text: String,
@@ -32,6 +38,8 @@ struct ComparisonJson<'a> {
     /// In seconds.
     elapsed: Option<ChangeJson>,
     beside: Option<BesideJson>,
+    #[serde(flatten)]
+    trial: Option<TrialJson>,
     causes: Vec<FindingJson<'a>>,
     /// The change less the causes. `None` where no causes can be given.
     rest: Option<Number>,
@@ -40,6 +48,23 @@ struct ComparisonJson<'a> {
     failed: &'a [String],
     #[serde(skip_serializing_if = "<[String]>::is_empty")]
     not_judged: &'a [String],
+}
+
+/// What only a comparison of two commands has.
+#[derive(Serialize)]
+struct TrialJson {
+    exit_codes: SidesJson<i32>,
+    same_output: bool,
+    timing: Option<TimingJson>,
+}
+
+#[derive(Serialize)]
+struct TimingJson {
+    turns: usize,
+    outliers: usize,
+    /// The bounds of the true ratio. JSON writes an infinite one as `null`.
+    low: f64,
+    high: f64,
 }
 
 #[derive(Serialize)]
@@ -75,9 +100,23 @@ impl<'a> MoveJson<'a> {
 }
 
 #[derive(Serialize)]
-struct FunctionJson<'a> {
+#[serde(rename_all = "lowercase")]
+enum RowsJson<'a> {
+    Functions(Vec<RowJson<'a>>),
+    Groups(Vec<RowJson<'a>>),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum SubjectJson<'a> {
+    Function(NameJson<'a>),
+    Group { name: &'a str, label: &'a str },
+}
+
+#[derive(Serialize)]
+struct RowJson<'a> {
     #[serde(flatten)]
-    name: NameJson<'a>,
+    subject: SubjectJson<'a>,
     note: Option<&'static str>,
     #[serde(rename = "self")]
     self_cost: ChangeJson,
@@ -149,11 +188,17 @@ impl ChangeJson {
     }
 }
 
-fn function_json<'a>(scene: &'a Scene, changed: &Changed) -> FunctionJson<'a> {
+fn row_json<'a>(scene: &'a Scene, changed: &'a Row) -> RowJson<'a> {
     let decimals = scene.event().decimals;
     let mark = |change: Change| (change.accuracy != Accuracy::Exact).then_some("estimate");
-    FunctionJson {
-        name: NameJson::new(scene, changed.id),
+    RowJson {
+        subject: match &changed.id {
+            Subject::Function(id) => SubjectJson::Function(NameJson::new(scene, *id)),
+            Subject::Group { short, whole } => SubjectJson::Group {
+                name: whole,
+                label: short,
+            },
+        },
         note: changed.note(scene),
         self_cost: ChangeJson::with_spread(&changed.self_cost, decimals),
         inclusive: ChangeJson::with_spread(&changed.inclusive, decimals),
@@ -167,28 +212,13 @@ fn function_json<'a>(scene: &'a Scene, changed: &Changed) -> FunctionJson<'a> {
 pub(super) fn write(
     scene: &Scene,
     comparison: &Comparison,
-    rows: usize,
+    rows: &Rows,
     judgement: &Judgement,
 ) -> String {
     let event = scene.event();
     let explained = comparison.explained();
     let explanation = explained.map(|explained| &explained.explanation);
-    let mut warnings = Vec::new();
-    for (side, operand) in scene.projection.operands.iter() {
-        let name = if side == Side::Before {
-            "before"
-        } else {
-            "after"
-        };
-        warnings.extend(
-            operand
-                .profile(scene.data)
-                .notes
-                .warnings
-                .iter()
-                .map(|warning| WarningJson::new(warning, Some(name))),
-        );
-    }
+    let listed = rows.listed.iter().map(|row| row_json(scene, row)).collect();
     json_writer::to_text(&ComparisonJson {
         event: &event.name,
         unit: unit_name(event.unit),
@@ -221,7 +251,30 @@ pub(super) fn write(
             Basis::Windows { .. } => "windows",
             Basis::BusyMachine { .. } => "busy_machine",
         },
-        elapsed: clock::durations(scene).map(|change| ChangeJson::new(change, DECIMALS_OF_SECONDS)),
+        elapsed: comparison
+            .timing
+            .as_ref()
+            .map(trial::elapsed)
+            .or_else(|| clock::durations(scene))
+            .map(|change| ChangeJson::new(change, DECIMALS_OF_SECONDS)),
+        trial: trial::trials(scene).map(|trials| TrialJson {
+            exit_codes: SidesJson::new(&trials, |trial| trial.exit_code),
+            same_output: matches!(trials.after.output, OutputMatch::Same { .. }),
+            timing: comparison.timing.map(
+                |Timing {
+                     turns,
+                     outliers,
+                     low,
+                     high,
+                     ..
+                 }| TimingJson {
+                    turns,
+                    outliers,
+                    low,
+                    high,
+                },
+            ),
+        }),
         beside: clock::beside(scene).map(|beside| BesideJson {
             event: beside.event,
             unit: unit_name(beside.scale.unit),
@@ -230,13 +283,13 @@ pub(super) fn write(
         total: ChangeJson::with_spread(&comparison.total, event.decimals),
         unassigned: ChangeJson::new(comparison.unassigned, event.decimals),
         unmatched: ChangeJson::new(comparison.unmatched, event.decimals),
-        functions: comparison
-            .listed(scene)
-            .iter()
-            .take(rows)
-            .map(|changed| function_json(scene, changed))
-            .collect(),
-        warnings,
+        rows: if rows.grouping.is_some() {
+            RowsJson::Groups(listed)
+        } else {
+            RowsJson::Functions(listed)
+        },
+        left_out: Vec::from_iter(rows.left_out_of(rows.listed.len())),
+        warnings: WarningJson::all(scene),
         failed: &judgement.breaches,
         not_judged: &judgement.doubts,
     })

@@ -1,11 +1,12 @@
 //! A comparison as a comment on a pull request: the verdict, its causes and a few rows, with the rest folded away.
 
 use super::prose;
-use crate::base::numbers::{clipped, counted};
+use super::rows::Rows;
+use crate::base::numbers::{clipped, count, counted};
 use crate::compare::comparison::Comparison;
 use crate::compare::gate::Judgement;
 use crate::compare::words;
-use crate::export::document::and_more;
+use crate::export::left_out::LeftOut;
 use crate::export::markdown::{
     LONGEST_NAME_CHARS, LONGEST_REMARK_CHARS, escaped, list_item, row_line, table,
 };
@@ -22,7 +23,7 @@ const MOST_REMARKS: usize = 10;
 pub(super) fn write(
     scene: &Scene,
     comparison: &Comparison,
-    rows: usize,
+    rows: &Rows,
     judgement: &Judgement,
 ) -> String {
     let paragraph = |(outcome, text)| format!("**{outcome}:** {}", escaped(text));
@@ -43,12 +44,13 @@ pub(super) fn write(
     let remarks = prose::remarks(scene, comparison);
     let shown_remarks = remarks.iter().take(MOST_REMARKS);
     paragraphs.extend(shown_remarks.map(|remark| escaped(&clipped(remark, LONGEST_REMARK_CHARS))));
-    paragraphs
-        .extend((remarks.len() > MOST_REMARKS).then(|| and_more(remarks.len() - MOST_REMARKS)));
+    paragraphs.extend(
+        (remarks.len() > MOST_REMARKS)
+            .then(|| format!("… and {} more", count(remarks.len() - MOST_REMARKS))),
+    );
 
-    let listed = comparison.listed(scene);
-    let wanted = &listed[..listed.len().min(rows).min(MOST_ROWS)];
-    let columns = prose::columns(scene, wanted);
+    let wanted = &rows.listed[..rows.listed.len().min(MOST_ROWS)];
+    let columns = prose::columns(scene, rows.title(), wanted);
     let mut size: usize = paragraphs.iter().map(String::len).sum();
     let fits = |line: &String| {
         size += line.len() + 1;
@@ -62,13 +64,24 @@ pub(super) fn write(
     if !open.is_empty() {
         paragraphs.push(table(&columns, open));
     }
-    let more = (lines.len() < listed.len()).then(|| and_more(listed.len() - lines.len()));
+    // A comment that is full would not grow with a higher limit.
+    let option = if lines.len() < rows.listed.len() {
+        "--format text --limit 0"
+    } else {
+        "--limit 0"
+    };
+    let more = rows
+        .left_out_of(lines.len())
+        .map(|left_out| LeftOut { option, ..left_out }.to_string());
     if folded.is_empty() {
         paragraphs.extend(more);
     } else {
         paragraphs.push(format!(
             "<details><summary>{}</summary>",
-            counted(folded.len(), "more function")
+            counted(
+                folded.len(),
+                &format!("more {}", rows.kind().trim_end_matches('s'))
+            )
         ));
         paragraphs.push(table(&columns, folded));
         paragraphs.extend(more);

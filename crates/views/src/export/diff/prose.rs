@@ -1,7 +1,8 @@
 //! A comparison for people: its verdict and warnings, and then a table.
 
+use super::rows::{Row, Rows, Subject};
 use crate::base::numbers::{Scale, UNKNOWN};
-use crate::compare::comparison::{Changed, Comparison, Judged};
+use crate::compare::comparison::{Comparison, Judged};
 use crate::compare::gate::Judgement;
 use crate::compare::words::{self, causes};
 use crate::export::document::{Block, Content, Document, Emphasis, Span, TextColumn, TextTable};
@@ -11,7 +12,8 @@ use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 
 use crate::texts::overview::{notices, notices_about_sums};
-use crate::texts::profile_info::{subject, warnings};
+use crate::texts::profile_info::{chosen_warnings, subject};
+use profscope_model::profile::WarningKind;
 
 use profscope_protocol::{Priority, Sentence};
 
@@ -20,7 +22,7 @@ const NOTE: &str = "Note";
 pub(super) fn document(
     scene: &Scene,
     comparison: &Comparison,
-    rows: usize,
+    rows: &Rows,
     judgement: &Judgement,
 ) -> Document {
     let mut document = Document::default();
@@ -40,16 +42,20 @@ pub(super) fn document(
             .iter()
             .map(|remark| Span::plain(remark)),
     );
-    let listed = comparison.listed(scene);
-    let shown = &listed[..listed.len().min(rows)];
-    if !shown.is_empty() {
-        let table = TextTable::new(columns(scene, shown), listed.len() - shown.len());
+    if !rows.listed.is_empty() {
+        let table = TextTable::new(
+            columns(scene, rows.title(), &rows.listed),
+            rows.left_out_of(rows.listed.len()),
+        );
         document.0.push(Block::Table(table));
     }
     document
 }
 
 pub(super) fn headline(scene: &Scene, comparison: &Comparison) -> Sentence {
+    if comparison.timing.is_some() {
+        return words::verdict(scene, comparison);
+    }
     let mut headline = Draft::from(subject(scene) + ": ").sentence(scene);
     headline.0.extend(words::verdict(scene, comparison).0);
     headline
@@ -59,8 +65,12 @@ pub(super) fn headline(scene: &Scene, comparison: &Comparison) -> Sentence {
 pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
     let mut remarks = Vec::new();
     let is_timed = scene.is_timed();
-    remarks.extend(words::spreads(scene, comparison));
-    if is_timed && comparison.run_counts.is_none() && comparison.total.change.amount() != 0.0 {
+    remarks.extend(words::grounds(scene, comparison));
+    if is_timed
+        && comparison.timing.is_none()
+        && comparison.run_counts.is_none()
+        && comparison.total.change.amount() != 0.0
+    {
         remarks.push(
             "Each side is one timed run, so the difference may be noise. To tell, compare two folders of repeated runs.".into(),
         );
@@ -68,7 +78,10 @@ pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
     if comparison.run_counts.is_some() && scene.lens.focus.is_some() {
         remarks.push("The total is that of the whole runs, and not of the focus.".into());
     }
-    let warnings = warnings(scene.data, &scene.projection.operands);
+    let operands = &scene.projection.operands;
+    let warnings = chosen_warnings(scene.data, operands, &|kind| {
+        kind != WarningKind::AboutTimes || operands.after.cut.is_some()
+    });
     remarks.extend(warnings.into_iter().map(|warning| warning.text));
     remarks.extend(match comparison.run_counts {
         Some(_) => notices_about_sums(scene),
@@ -78,18 +91,19 @@ pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
 }
 
 /// The table's columns. A column of figures is left out if no row has a figure in it.
-pub(super) fn columns(scene: &Scene, functions: &[&Changed]) -> Vec<TextColumn> {
-    let (labels, scale) = (
-        scene.short_names(functions.iter().map(|function| function.id)),
-        &scene.scale,
-    );
-    let column = |title: &str, content, priority, cell: &dyn Fn(&Changed) -> Span| TextColumn {
+pub(super) fn columns(scene: &Scene, title_of_names: &str, rows: &[Row]) -> Vec<TextColumn> {
+    let functions = rows.iter().filter_map(|row| match row.id {
+        Subject::Function(id) => Some(id),
+        Subject::Group { .. } => None,
+    });
+    let (labels, scale) = (scene.short_names(functions), &scene.scale);
+    let column = |title: &str, content, priority, cell: &dyn Fn(&Row) -> Span| TextColumn {
         content,
         priority,
         title: title.into(),
-        cells: functions.iter().map(|function| cell(function)).collect(),
+        cells: rows.iter().map(cell).collect(),
     };
-    let figures = |title, priority, cell: &dyn Fn(&Changed) -> Span| {
+    let figures = |title, priority, cell: &dyn Fn(&Row) -> Span| {
         column(title, Content::Figures, priority, cell)
     };
     let side = |change: Change, cost: Option<i64>| {
@@ -128,10 +142,18 @@ pub(super) fn columns(scene: &Scene, functions: &[&Changed]) -> Vec<TextColumn> 
         figures(NOTE, Priority::Essential, &|row| {
             Span::new(row.note(scene).unwrap_or_default(), Emphasis::Quiet)
         }),
-        column("Function", names, Priority::Essential, &|row| {
-            let label = labels.of(row.id);
-            Span::plain(format!("{label}  {}", scene.place_beside(row.id, label)).trim_end())
-        }),
+        column(
+            title_of_names,
+            names,
+            Priority::Essential,
+            &|row| match &row.id {
+                Subject::Function(id) => {
+                    let label = labels.of(*id);
+                    Span::plain(format!("{label}  {}", scene.place_beside(*id, label)).trim_end())
+                }
+                Subject::Group { short, .. } => Span::plain(short),
+            },
+        ),
     ];
     let says_something = |column: &TextColumn| {
         column

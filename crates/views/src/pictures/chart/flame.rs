@@ -1,14 +1,13 @@
 //! Lays out the flame graph, with its roots on top, and the sandwich of a function's callers and callees.
 
 use super::layout::{Content, Layout, Placed, Resolution, has_room};
-use crate::figures::forest::{CallNode, Forest, NO_CALL_COSTS};
+use crate::figures::forest::{CallNode, Forest, NO_CALL_COSTS, graphs_below};
 use crate::figures::scene::Scene;
 use crate::figures::start_up::start_up_paths;
 use crate::selection::transforms::Amount;
 use profscope_analysis::{Accuracy, Direction, Recursion};
 use profscope_model::profile::FunctionId;
 use profscope_protocol::{Spot, Stretch};
-use std::rc::Rc;
 
 const NO_COST: &str = "Nothing here has a cost above 0 in this event.";
 /// With more start-up frames than this, the chart opens below them.
@@ -212,15 +211,10 @@ pub(super) fn sandwich(
     let Some(function) = function else {
         return Layout::nothing("Select a function to see its callers and callees.");
     };
-    // Collapsing whole stacks would take the cost from `b` in `a → b → a`. So only the frames from the selected
-    // function down are collapsed.
-    let within = scene
-        .projection
-        .graphs
-        .map(|_, graph| match (&graph.stacks, recursion) {
-            (Some(_), Recursion::Collapsed) => Rc::new(graph.focused(|id| id == function)),
-            _ => graph.clone(),
-        });
+    let within = match recursion {
+        Recursion::Collapsed => graphs_below(scene, function),
+        Recursion::Kept => scene.projection.graphs.clone(),
+    };
     let half = |forest: Forest| {
         let top = Some(forest.node_of(function)).filter(|top| top.size() > 0.0)?;
         Some(Flame { scene, forest }.lay_out(Some(top), resolution))

@@ -1,6 +1,7 @@
 //! The source view: one function by line or by instruction, or the costliest lines of all.
 
 pub(super) mod costliest;
+pub(super) mod excerpt;
 mod extra_costs;
 mod instructions;
 mod jumps;
@@ -81,6 +82,13 @@ fn advice_on_lines(scene: &Scene) -> &'static str {
 }
 
 pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Sheet + 'a> {
+    match code_sheet(scene, request) {
+        Ok(sheet) => Box::new(sheet),
+        Err(empty) => Box::new(empty),
+    }
+}
+
+fn code_sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Result<CodeSheet<'a>, Empty> {
     let (function, by_address) = (request.function, request.positions == Positions::Addresses);
     let lines = OperandLines::of_function(scene, function);
     let places = lines.places(function, &lines.operand().measure, request.positions);
@@ -95,7 +103,7 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
         .flatten();
     let entries = match request.positions {
         Positions::Lines if places.iter().all(|found| found.place.line == 0) => {
-            return Box::new(Empty(
+            return Err(Empty(
                 lines
                     .lost_to_range()
                     .unwrap_or_else(|| advice_on_lines(scene)),
@@ -103,7 +111,7 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
         }
         Positions::Lines => listing::by_line(scene, function, places),
         Positions::Addresses if places.iter().all(|found| found.place.address == 0) => {
-            return Box::new(Empty(NO_ADDRESSES));
+            return Err(Empty(NO_ADDRESSES));
         }
         Positions::Addresses => match disassembly {
             Some(disassembly) => instructions::disassembled(scene, lines, disassembly, &places),
@@ -122,7 +130,7 @@ pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Shee
             lines.places(function, measure, request.positions)
         })
     };
-    Box::new(CodeSheet {
+    Ok(CodeSheet {
         scene,
         lines,
         function,

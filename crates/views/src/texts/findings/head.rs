@@ -58,7 +58,7 @@ Meaning::Elapsed => Some(&*of_total),
             Meaning::Waiters => Some("These figures are those of the waiters, added up over all threads. The code that makes them wait may be elsewhere."),
             Meaning::Holders => Some("These figures are those of the holders: the time that others waited goes to the code that held the lock."),
             Meaning::Plain if scene.graph.idle > 0 && has_lulls && clock.is_some_and(|clock| clock.idle > 0) => Some("Shares are of the remaining time."),
-            Meaning::Plain => None,
+            Meaning::Plain | Meaning::Active => None,
         }
         .map(String::from),
     );

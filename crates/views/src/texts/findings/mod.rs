@@ -37,6 +37,7 @@ const NEARLY_ALL: f64 = 0.9;
 #[derive(PartialEq)]
 struct FindingsKey {
     full_names: bool,
+    unique_names: bool,
     shares: bool,
 }
 
@@ -54,6 +55,7 @@ pub(crate) fn findings(scene: &Scene) -> Findings {
         Findings::clone(&scene.projection.memos.get(
             FindingsKey {
                 full_names: scene.lens.full_names,
+                unique_names: scene.lens.unique_names,
                 shares: scene.lens.shares,
             },
             find,

@@ -60,7 +60,7 @@ pub(super) fn reword(scene: &Scene, hot: &HotSpots, spot: &HotSpot, item: &mut I
                 .then(|| "Hold the lock for less time, or do the slow work outside it.".into());
             return true;
         }
-        Meaning::Plain => return false,
+        Meaning::Plain | Meaning::Active => return false,
         Meaning::Elapsed | Meaning::Busy => {}
     }
     let (split, owner) = (TimeSplit::of(scene, Side::After), Owner::Own(spot.function));

@@ -1,0 +1,222 @@
+//! Runs a program under the profiler of a recipe.
+
+use super::invocation::{Invocation, Variable};
+use super::program::Target;
+use super::running::{Signals, Streams, start};
+use super::{heaptrack, py_spy};
+use anyhow::{Context, Result, anyhow, ensure};
+use profscope_recipes::{Extra, Launch, Program, Recipe};
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use tempfile::TempDir;
+
+/// The files that are put into a program's runtime, by their paths in the folder `{aside}`. In `node_modules`, a hook is
+/// not taken for the user's own code.
+const HOOKS: [(&str, &str); 2] = [
+    (
+        "node_modules/profscope/interrupt.cjs",
+        include_str!("../../hooks/interrupt.cjs"),
+    ),
+    (
+        "sitecustomize.py",
+        include_str!("../../hooks/sitecustomize.py"),
+    ),
+];
+/// The hook for Node.js watches for this file beside itself.
+const INTERRUPTED_MARK: &str = "node_modules/profscope/interrupted";
+
+/// A recipe, with those of its extras that work here.
+#[derive(Clone)]
+pub struct Recorder {
+    pub recipe: &'static Recipe,
+    pub(super) extras: Vec<&'static Extra>,
+}
+
+/// The private folders of one recording, which are removed with it.
+pub(super) struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Result<Self> {
+        let scratch = Self(
+            crate::viewer::browser::private_folder()
+                .context("No temporary folder could be made")?,
+        );
+        fs::create_dir(scratch.out())?;
+        for (name, text) in HOOKS {
+            let path = scratch.aside().join(name);
+            fs::create_dir_all(path.parent().context("no folder")?)?;
+            fs::write(path, text)?;
+        }
+        Ok(scratch)
+    }
+
+    pub fn out(&self) -> PathBuf {
+        self.0.path().join("out")
+    }
+
+    pub fn aside(&self) -> PathBuf {
+        self.0.path().join("aside")
+    }
+
+    pub fn words(&self, options: &str) -> Vec<OsString> {
+        let (out, aside) = (
+            self.out().display().to_string(),
+            self.aside().display().to_string(),
+        );
+        options
+            .split_whitespace()
+            .map(|word| {
+                word.replace("{out}", &out)
+                    .replace("{aside}", &aside)
+                    .into()
+            })
+            .collect()
+    }
+}
+
+pub struct Recorded {
+    pub recipe: &'static Recipe,
+    /// That of the program.
+    pub exit_code: i32,
+    /// One for each process or worker. There may be none.
+    pub files: Vec<PathBuf>,
+    scratch: Scratch,
+}
+
+impl Recorder {
+    pub(super) fn options(&self, scratch: &Scratch) -> Vec<OsString> {
+        let extras = self.extras.iter().map(|extra| extra.options);
+        [self.recipe.options]
+            .into_iter()
+            .chain(extras)
+            .chain([self.recipe.plumbing])
+            .flat_map(|options| scratch.words(options))
+            .collect()
+    }
+
+    /// The command that runs the target under the profiler. With py-spy, it is only the target's.
+    pub(super) fn invocation(&self, target: &Target, scratch: &Scratch) -> Result<Invocation> {
+        let (given, options) = (&target.invocation, self.options(scratch));
+        let mut invocation = match self.recipe.launch {
+            Launch::Around(profiler) => given.with_words(
+                profiler,
+                options
+                    .into_iter()
+                    .chain(["--".into()])
+                    .chain(given.words()),
+            ),
+            Launch::Within => {
+                let mut invocation = target
+                    .in_runtime
+                    .clone()
+                    .context("The program's runtime is not known.")?;
+                let after = usize::from(target.program == Program::GoTest);
+                invocation.arguments.splice(after..after, options);
+                invocation
+            }
+            Launch::PySpy => given.clone(),
+            Launch::CProfile => {
+                let mut invocation = given.clone();
+                invocation.prepend_to("PYTHONPATH", &scratch.aside())?;
+                invocation
+                    .variables
+                    .push(Variable::new("PROFSCOPE_CPROFILE", scratch.out()));
+                invocation
+            }
+            Launch::Heaptrack => heaptrack::invocation(given, scratch)?,
+        };
+        invocation.variables.extend(
+            self.recipe
+                .variables
+                .iter()
+                .copied()
+                .filter_map(Variable::parse),
+        );
+        Ok(invocation)
+    }
+
+    /// `tell` hears each command before it runs.
+    pub fn record(
+        &self,
+        target: &Target,
+        streams: Streams,
+        signals: &Signals,
+        tell: &dyn Fn(&str),
+    ) -> Result<Recorded> {
+        let scratch = Scratch::new()?;
+        let invocation = self.invocation(target, &scratch)?;
+        let ending = if self.recipe.launch == Launch::PySpy {
+            py_spy::record(
+                &invocation,
+                &self.options(&scratch),
+                &scratch,
+                streams,
+                signals,
+                tell,
+            )?
+        } else {
+            tell(&invocation.to_string());
+            let mut mark_interruption = || {
+                if signals.have_come() {
+                    fs::write(scratch.aside().join(INTERRUPTED_MARK), "").ok();
+                }
+            };
+            signals.wait(start(&invocation, streams)?, &mut mark_interruption)?
+        };
+        if self.recipe.launch == Launch::Heaptrack {
+            heaptrack::interpret(&invocation, &scratch)?;
+        }
+        let mut files = files_in(&scratch.out())?;
+        // A process that is killed leaves an empty file.
+        files.retain(|path| path.metadata().is_ok_and(|file| file.len() > 0));
+        Ok(Recorded {
+            recipe: self.recipe,
+            exit_code: ending.exit_code,
+            files,
+            scratch,
+        })
+    }
+}
+
+impl Recorded {
+    /// Fails if there is no file, with what is known about the reason.
+    pub fn check(&self) -> Result<()> {
+        ensure!(!self.files.is_empty(), self.silence());
+        Ok(())
+    }
+
+    fn silence(&self) -> anyhow::Error {
+        let logs = files_in(&self.scratch.aside())
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|path| path.extension().is_some_and(|ending| ending == "log"));
+        let said = logs
+            .filter_map(|path| last_words(&fs::read(path).ok()?))
+            .next()
+            .map(|line| format!("\nIts last words were: {line}"));
+        anyhow!(
+            "{} wrote no profile. It writes none if {}.{}",
+            self.recipe.title,
+            self.recipe.silence,
+            said.unwrap_or_default()
+        )
+    }
+}
+
+/// The last line of a log that has a letter in it.
+pub(super) fn last_words(log: &[u8]) -> Option<String> {
+    String::from_utf8_lossy(log)
+        .lines()
+        .rfind(|line| line.contains(char::is_alphabetic))
+        .map(|line| line.trim().into())
+}
+
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = folder
+        .read_dir()?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}

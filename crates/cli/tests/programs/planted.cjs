@@ -1,0 +1,19 @@
+// Spends its time in `planted`, and its memory in `hoard`. It ends as the first argument says.
+
+function planted(rounds) {
+  let sum = 0;
+  for (let round = 0; round < rounds; round++) sum += Math.sqrt(round);
+  return sum;
+}
+
+function hoard() {
+  const blocks = [];
+  for (let block = 0; block < 4000; block++) blocks.push(new Array(1000).fill(block));
+  return blocks;
+}
+
+globalThis.kept = hoard();
+planted(2e8);
+console.log("ready");
+if (process.argv[2] === "loop") planted(Infinity);
+process.exitCode = Number(process.argv[2] ?? 0);
