@@ -1,4 +1,4 @@
-// Runs the workflows of docs/ci.md, step by step, as a runner would.
+// Runs the workflows of docs/ci.md and the action that they use, step by step, as a runner would.
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
@@ -11,6 +11,8 @@ import { showView } from "./support/viewer.js";
 
 const recipe = readFileSync(join(import.meta.dirname, "../docs/ci.md"), "utf8");
 const jobs = Object.assign({}, ...Array.from(recipe.matchAll(/```yaml\n(.*?)```/gs), (match) => parse(match[1]).jobs));
+
+const action = parse(readFileSync(join(import.meta.dirname, "../action.yml"), "utf8"));
 
 const program = (rounds) => `volatile long sum;
 void crunch(void) {
@@ -40,22 +42,37 @@ while [ $# -gt 0 ]; do
 done
 `,
   );
-  const [GITHUB_PATH, GITHUB_STEP_SUMMARY] = [machine.write("path", ""), machine.path("summary")];
+  const files = { GITHUB_PATH: machine.write("path", ""), GITHUB_STEP_SUMMARY: machine.path("summary") };
+  const runner = { ...files, RUNNER_OS: "Linux", RUNNER_ARCH: "X64", RUNNER_TEMP: machine.path("runner") };
+  const context = { "github.repository": "o/r", "github.event.pull_request.number": "7" };
+  context["steps.report.outputs.artifact-url"] = "report-url";
   const failed = [];
-  for (const step of steps.filter((step) => step.run)) {
-    const added = readFileSync(GITHUB_PATH, "utf8").split("\n").filter(Boolean);
+  for (const step of steps.flatMap((step) => stepsOf(step, context)).filter((step) => step.run)) {
+    const added = readFileSync(files.GITHUB_PATH, "utf8").split("\n").filter(Boolean);
     const PATH = [...added, machine.path("bin"), process.env.PATH].join(":");
-    const env = { ...process.env, ...step.env, ...variables, PATH, GITHUB_PATH, GITHUB_STEP_SUMMARY };
+    const filled = (text) => text.replace(/\$\{\{ (.*?) \}\}/g, (_, name) => context[name] ?? "");
+    const own = Object.fromEntries(Object.entries(step.env ?? {}).map(([name, text]) => [name, filled(text)]));
+    const env = { ...process.env, ...own, ...variables, ...runner, PATH, GITHUB_OUTPUT: machine.write("output", "") };
     const cwd = machine.path(join("project", step["working-directory"] ?? ""));
-    if (spawnSync("bash", ["-e", "-c", step.run], { cwd, env }).status !== 0) failed.push(step.name);
+    if (spawnSync("bash", ["-eo", "pipefail", "-c", step.run], { cwd, env }).status !== 0) failed.push(step.name);
+    for (const [, name, value] of readFileSync(env.GITHUB_OUTPUT, "utf8").matchAll(/^(.+?)=(.*)$/gm)) {
+      context[`steps.${step.id}.outputs.${name}`] = value;
+    }
   }
   return failed;
+}
+
+/** A step that uses our action stands for the action's steps, and gives the context its inputs. */
+function stepsOf(step, context) {
+  if (!step.uses?.startsWith("OWNER/profscope@")) return [step];
+  for (const [name, input] of Object.entries(action.inputs)) context[`inputs.${name}`] = step.with[name] ?? input.default;
+  return action.runs.steps;
 }
 
 /** Gives the names of the steps that failed, the comment that was posted, and the request that posted it. */
 function runWorkflow(machine, rounds, earlierComments = []) {
   machine.write("comments.json", JSON.stringify(earlierComments));
-  const failed = runJob(machine, jobs.profile, rounds, { ISSUES: "issues", NUMBER: "7" });
+  const failed = runJob(machine, jobs.profile, rounds);
   const [comment, request] = ["posted", "request"].map((name) => readFileSync(machine.path(name), "utf8").trim());
   return { failed, comment, request };
 }
@@ -66,12 +83,12 @@ test("the recipe passes a change that costs nothing, and edits no comment but it
   const coverage = { id: 1, user, body: "Coverage: 90%" };
   const { failed, comment, request } = runWorkflow(machine, same, [coverage]);
   expect(failed).toEqual([]);
-  expect(comment).toMatch(/Before: 5 runs.*Download the report/s);
-  expect(request).toBe("POST issues/7/comments");
+  expect(comment).toMatch(/About the same.*Download the report/s);
+  expect(request).toBe("POST repos/o/r/issues/7/comments");
 
   const quote = { id: 3, user: { login: "reviewer" }, body: `> ${comment}` };
   const earlier = [{ id: 2, user, body: comment }, quote, coverage];
-  expect(runWorkflow(machine, same, earlier).request).toBe("PATCH issues/comments/2");
+  expect(runWorkflow(machine, same, earlier).request).toBe("PATCH repos/o/r/issues/comments/2");
 });
 
 test("the recipe fails a slower change, after it has commented and attached the report", async ({ page, machine }) => {
@@ -79,10 +96,10 @@ test("the recipe fails a slower change, after it has commented and attached the 
   expect(failed).toEqual(["Judge"]);
   expect(comment).toMatch(/^\*\*Failed:\*\* The total grew.*net change of \w+.*×1\.20/s);
 
-  const attached = jobs.profile.steps.find((step) => step.uses?.startsWith("actions/upload-artifact")).with.path;
-  await visit(page, pathToFileURL(machine.path(`project/${attached}`)).href);
+  const attached = action.runs.steps.find((step) => step.uses?.startsWith("actions/upload-artifact")).with.path;
+  await visit(page, pathToFileURL(attached.replace("${{ runner.temp }}", machine.path("runner"))).href);
   await ready(page);
-  await expect(page.locator(".verdict")).toContainText(/median total grew by [\d.]+%/.exec(comment)[0]);
+  await expect(page.locator(".verdict")).toContainText(/total grew by [\d.]+%/.exec(comment)[0]);
   await showView(page, "Source");
   await expect(page.getByText("the hot line")).toBeVisible();
 });

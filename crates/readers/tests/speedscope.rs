@@ -242,3 +242,20 @@ fn py_spys_main_thread_keeps_its_wait_if_no_other_thread_works() {
     );
     assert_eq!(of_py_spy(&[&[(&[0, 2], 100)]]).preferred_event, None);
 }
+
+#[test]
+fn the_module_of_a_renamed_python_file_follows_its_functions() {
+    let script = |file: &str, function: &str| {
+        let frames = ["<module>", function].map(|name| json!({"name": name, "file": file}));
+        let recording = json!({"type": "sampled", "name": "", "unit": "seconds", "startValue": 0, "weights": [1], "samples": [[0, 1]]});
+        read(json!({"shared": {"frames": frames}, "profiles": [recording]}).to_string())
+    };
+    let matched = |after| {
+        profscope_analysis::match_functions(&script("/app/old.py", "work"), &after)
+            .iter()
+            .flatten()
+            .count()
+    };
+    assert_eq!(matched(script("/app/new.py", "work")), 2);
+    assert_eq!(matched(script("/app/new.py", "other")), 0);
+}

@@ -8,7 +8,7 @@ mod positions;
 use hashbrown::{HashMap, HashSet};
 use positions::Alignment;
 use profscope_model::names::{self, FileClues, Language, Package, ParsedName};
-use profscope_model::profile::{FunctionId, PathId, Profile};
+use profscope_model::profile::{Function, FunctionId, PathId, Profile};
 use std::hash::Hash;
 
 /// One of the two profiles, with its functions that have no partner yet.
@@ -298,6 +298,22 @@ impl<'a> Matcher<'a> {
                 && !later_files.contains(f.file_end(2))
                 && !earlier_files.contains(g.file_end(2))
                 && agree(f, g)
+        });
+        // Every Python file has a `<module>`, so that follows the other functions of its file.
+        let (before, after) = (self.before.profile, self.after.profile);
+        let files_of = |(function, partner): (&Function, &Option<FunctionId>)| {
+            Some((function.file, after.function((*partner)?).file))
+        };
+        let paired_files = HashSet::<_>::from_iter(
+            before
+                .functions
+                .iter()
+                .zip(&self.partners)
+                .filter_map(files_of),
+        );
+        self.pass(Ties::Refuse, key, |f, g| {
+            f.name() == "<module>"
+                && paired_files.contains(&(before.function(f.id).file, after.function(g.id).file))
         });
     }
 

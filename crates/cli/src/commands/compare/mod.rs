@@ -82,7 +82,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
     let mut recordings = [Vec::new(), Vec::new()];
     if !signals.have_come() {
-        let duration = Some(contest.before.latest.min(contest.after.latest));
+        // The samples of the slower command explain a change. The other need only last until the profiler has started.
+        let (before, after) = (contest.before.latest, contest.after.latest);
+        let duration = Some(before.max(after).min(3 * before.min(after)));
         let choice = choose(
             &contest,
             &Wish {
