@@ -65,7 +65,8 @@ done
 /** A step that uses our action stands for the action's steps, and gives the context its inputs. */
 function stepsOf(step, context) {
   if (!step.uses?.startsWith("OWNER/profscope@")) return [step];
-  for (const [name, input] of Object.entries(action.inputs)) context[`inputs.${name}`] = step.with[name] ?? input.default;
+  for (const [name, input] of Object.entries(action.inputs))
+    context[`inputs.${name}`] = step.with[name] ?? input.default;
   return action.runs.steps;
 }
 

@@ -32,4 +32,5 @@ def profile_until_exit(folder: str) -> None:
 
 
 run_hidden_module()
-profile_until_exit(os.environ["PROFSCOPE_CPROFILE"])
+if "PROFSCOPE_CPROFILE" in os.environ:
+    profile_until_exit(os.environ["PROFSCOPE_CPROFILE"])

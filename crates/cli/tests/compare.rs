@@ -110,3 +110,36 @@ fn what_needs_a_shell_is_refused_before_anything_runs() {
     outcome.assert_says("AFTER: The command has `|`, but no shell runs it.");
     assert_eq!((outcome.exit_code, bench.path("ran").exists()), (2, false));
 }
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn the_processes_of_one_run_are_added_up() {
+    let bench = Bench::with_c();
+    bench.write_script(
+        "repeat",
+        "for round in $1; do ROUNDS=1000000 ./planted; done",
+    );
+    let options = [
+        "--with",
+        "callgrind",
+        "--event",
+        "Ir",
+        "--format",
+        "json",
+        "--fail-above",
+        "2",
+    ];
+    let outcome = bench.run(
+        &[
+            &["compare", "./repeat '1 2'", "./repeat '1 2 3 4'"][..],
+            &options,
+        ]
+        .concat(),
+    );
+    let json = outcome.json();
+    assert_eq!(
+        (outcome.exit_code, &json["functions"][0]["self"]["ratio"]),
+        (1, &2.into()),
+        "{json}"
+    );
+}

@@ -22,6 +22,70 @@ fn native_profiler() -> &'static str {
     }
 }
 
+/// Presses Ctrl-C once the program says that it is ready.
+fn interrupted(bench: &Bench, profiler: &str, command: &str) -> Outcome {
+    let arguments = ["record", "--format", "json", "--with", profiler]
+        .into_iter()
+        .chain(command.split(' '));
+    let mut child = bench
+        .tool(&Vec::from_iter(arguments))
+        .process_group(0)
+        .spawn()
+        .unwrap();
+    let mut errors = BufReader::new(child.stderr.take().unwrap());
+    assert!(
+        (&mut errors)
+            .lines()
+            .any(|line| line.unwrap().starts_with("ready"))
+    );
+    // A terminal sends it to the whole group.
+    kill_process_group(Pid::from_child(&child), Signal::INT).unwrap();
+    let mut outcome = Outcome::from(child.wait_with_output().unwrap());
+    errors.read_to_string(&mut outcome.errors).unwrap();
+    outcome
+}
+
+#[test]
+#[ignore = "needs perf, Valgrind and Node.js"]
+fn a_program_that_handles_ctrl_c_gets_to_save_its_work() {
+    let bench = Bench::with_c();
+    for (profiler, command) in [
+        (native_profiler(), "./planted save"),
+        ("node", "node planted.cjs save"),
+    ] {
+        let outcome = interrupted(&bench, profiler, command);
+        outcome.assert_says("saved");
+        assert_eq!(outcome.exit_code, 0, "{profiler}");
+    }
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn the_memory_of_a_scripts_programs_is_added_up() {
+    let bench = Bench::with_c();
+    bench.write_script("twice", "export ROUNDS=1; ./planted; ./planted");
+    let outcome = bench.record("--memory ./twice");
+    outcome.assert_finds("dhat", "hoard");
+    assert_eq!(outcome.json()["findings"][0]["cost"], 2 * 1000 * 4096);
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn an_empty_recording_replaces_no_file_and_a_good_one_outlives_its_folder() {
+    let bench = Bench::new();
+    std::fs::write(bench.path("kept"), "precious").unwrap();
+    bench
+        .record("-o kept --force --with cprofile true")
+        .assert_says("cProfile has measured nothing.");
+    assert_eq!(std::fs::read(bench.path("kept")).unwrap(), b"precious");
+    assert_eq!(
+        bench
+            .record("-o bin/lost --with callgrind rmdir bin")
+            .json()["recording"]["file"],
+        "profile-1.callgrind"
+    );
+}
+
 #[test]
 #[ignore = "needs perf and Valgrind"]
 fn a_c_program_keeps_its_output_and_exit_code_and_its_function_is_found() {
@@ -135,6 +199,9 @@ fn a_module_and_an_installed_command_are_python_and_cprofile_takes_the_place_of_
         .record("python3 -m planted")
         .assert_finds("py-spy", "planted");
     bench
+        .record("timeout 60 python3 planted.py")
+        .assert_finds("py-spy", "planted");
+    bench
         .record("bin/command")
         .assert_finds("py-spy", "planted");
 
@@ -214,24 +281,7 @@ fn after_a_crash_or_ctrl_c_what_was_recorded_is_shown() {
         ("cprofile", "python3 planted.py loop"),
         ("node", "node planted.cjs loop"),
     ] {
-        let arguments = ["record", "--format", "json", "--with", profiler]
-            .into_iter()
-            .chain(command.split(' '));
-        let mut child = bench
-            .tool(&Vec::from_iter(arguments))
-            .process_group(0)
-            .spawn()
-            .unwrap();
-        let mut errors = BufReader::new(child.stderr.take().unwrap());
-        assert!(
-            (&mut errors)
-                .lines()
-                .any(|line| line.unwrap().starts_with("ready"))
-        );
-        // A terminal sends its Ctrl-C to the whole group.
-        kill_process_group(Pid::from_child(&child), Signal::INT).unwrap();
-        let mut outcome = Outcome::from(child.wait_with_output().unwrap());
-        errors.read_to_string(&mut outcome.errors).unwrap();
+        let outcome = interrupted(&bench, profiler, command);
         outcome.assert_finds(profiler, "planted");
         assert_eq!(outcome.exit_code, 128 + Signal::INT.as_raw(), "{profiler}");
     }

@@ -222,3 +222,22 @@ fn annotate_lists_a_functions_own_lines_before_the_costliest_inlined_ones() {
         52
     );
 }
+
+#[test]
+fn the_lines_of_a_function_that_is_gone_get_none_of_todays_source() {
+    let profile = |functions: &[&str]| {
+        String::from("events: Ir\nfl=a.c\n")
+            + &String::from_iter(functions.iter().map(|name| format!("fn={name}\n1 5\n")))
+    };
+    let root = folder(
+        "gone",
+        &[
+            ("a.c", "today\n"),
+            ("old", &profile(&["kept", "gone"])),
+            ("new", &profile(&["kept"])),
+        ],
+    );
+    let text =
+        |name| printed(tool(&["annotate", "new", name, "--baseline", "old"]).current_dir(&root));
+    assert!(text("kept").contains("today") && !text("gone").contains("today"));
+}

@@ -259,3 +259,13 @@ fn the_module_of_a_renamed_python_file_follows_its_functions() {
     assert_eq!(matched(script("/app/new.py", "work")), 2);
     assert_eq!(matched(script("/app/new.py", "other")), 0);
 }
+
+#[test]
+fn py_spys_active_time_leaves_out_a_heartbeat_but_no_thread_that_is_waited_for() {
+    let of_second_thread = |main: &[usize]| {
+        let profile = of_py_spy(&[&[(main, 100)], &[(&[3, 4], 95), (&[3, 1], 3)]]);
+        Costs::of(&profile, "active").self_cost("wait") / MILLISECOND
+    };
+    assert_eq!(of_second_thread(&[0, 1]), 0);
+    assert_eq!(of_second_thread(&[0, 2]), 95);
+}

@@ -120,7 +120,7 @@ pub struct Recipe {
     pub remedy: Remedy,
     /// How to allow the profiler, as a sentence, if a system may forbid it.
     pub permission: Option<&'static str>,
-    /// When it writes no profile, as the end of the sentence "It writes none if …".
+    /// When it measures nothing, as the end of the sentence "That happens if …".
     pub silence: &'static str,
 }
 

@@ -2,12 +2,16 @@
 
 use crate::{Extra, Launch, Packages, Program, Recipe, Remedy, Subject};
 
-pub const RECIPES: [Recipe; 17] = [
+pub const RECIPES: [Recipe; 19] = [
     PERF,
     Recipe {
-        programs: &[Program::GoBinary],
-        options: "record -F 999 -g --switch-events -e cpu-clock",
+        plumbing: WITHOUT_KERNEL,
         ..PERF
+    },
+    PERF_OF_GO,
+    Recipe {
+        plumbing: WITHOUT_KERNEL,
+        ..PERF_OF_GO
     },
     CALLGRIND,
     HEAPTRACK,
@@ -90,9 +94,10 @@ const PERF: Recipe = Recipe {
     plumbing: "-q -o {out}/perf.data",
     extras: &[
         Extra {
-            options: "-e context-switches/period=1/",
+            // Without the `k`, perf would leave out the kernel if it must, and then take no sample.
+            options: "-e context-switches/period=1/k",
             loss: Some(
-                "perf may not sample the kernel, so time in system calls is missing, and where a thread waits is an estimate.",
+                "perf may not sample the kernel, so the profile lacks the time in system calls, and does not say where threads wait.",
             ),
         },
         // The usual buffer holds only a few copies of a stack, and samples are lost when it is full.
@@ -117,6 +122,15 @@ const PERF: Recipe = Recipe {
     ..USUAL
 };
 
+const PERF_OF_GO: Recipe = Recipe {
+    programs: &[Program::GoBinary],
+    options: "record -F 999 -g --switch-events -e cpu-clock",
+    ..PERF
+};
+
+/// Where a user may not sample the kernel, some kernels refuse any stacks unless the kernel's part of them is left out.
+const WITHOUT_KERNEL: &str = "--user-callchains -q -o {out}/perf.data";
+
 const CALLGRIND: Recipe = Recipe {
     name: "callgrind",
     title: "Callgrind",
@@ -140,7 +154,7 @@ const HEAPTRACK: Recipe = Recipe {
     extension: "heaptrack.gz",
     is_exact: true,
     remedy: Remedy::Packages(linux_package("heaptrack")),
-    silence: "the program is linked statically",
+    silence: "the program is linked statically, allocates nothing, or crashes at once. Then add --with dhat",
     ..USUAL
 };
 

@@ -6,6 +6,7 @@ use crate::export::document::Printout;
 use crate::export::function::{self, Breakdown};
 use crate::export::{self, Converted, FoldedLines, Packing, top, tree};
 use crate::selection::choice::Choice;
+use crate::selection::operands::Side;
 use crate::selection::{naming, slice_naming};
 use crate::series::history::with_history;
 use crate::session::{Session, redacted};
@@ -107,6 +108,10 @@ impl Session {
     /// The findings and a table of functions or groups.
     pub fn top(&self, lens: &Lens, request: &top::Request, redact: Option<Redact>) -> Printout {
         self.with_scene(lens, redact, |scene| top::write(scene, request))
+    }
+
+    pub fn is_only_in_baseline(&self, lens: &Lens, id: FunctionId) -> bool {
+        self.with_scene(lens, None, |scene| scene.side_of(id) == Side::Before)
     }
 
     pub fn next_steps(&self, lens: &Lens) -> Option<top::NextSteps> {

@@ -135,7 +135,11 @@ pub fn annotate(arguments: &AnnotateArguments) -> Result<()> {
             ..Narrowing::default()
         },
     )?;
+    // The files on disk are those of the later run, so they do not fit the lines of a function that is gone.
     if subject.reading.redact.is_none()
+        && !found
+            .session
+            .is_only_in_baseline(&found.lens, found.function)
         && let Answer::Details(details) = found.session.answer(
             &found.lens,
             &Question::Details(Key::of_number(found.function.0)),

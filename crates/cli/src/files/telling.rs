@@ -141,6 +141,10 @@ impl Teller {
             self.note(&matches);
         }
         let mut wanted = wanted_files(profile);
+        // The tool starts a program through `env`, which is nothing to the user.
+        wanted.retain(|file| {
+            self.telling == Telling::All || !file.starts_with("the debug file of env")
+        });
         if wanted.len() > MOST_WANTED_NAMED {
             wanted.truncate(MOST_WANTED_NAMED);
             wanted.push("and more".into());

@@ -83,6 +83,8 @@ fn candidates(target: &Target, wish: &Wish) -> Result<Vec<&'static Recipe>> {
                 .filter(|recipe| recipe.subject == wish.subject),
         );
         ensure!(!recipes.is_empty(), no_memory_recipe(target.program));
+        // heaptrack sees only the first process.
+        recipes.retain(|recipe| !target.is_driver || recipe.launch != Launch::Heaptrack);
         recipes.sort_by_key(|recipe| {
             wish.duration
                 .is_some_and(|duration| duration < Duration::from_millis(recipe.least_milliseconds))

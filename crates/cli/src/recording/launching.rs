@@ -2,8 +2,10 @@
 
 use super::invocation::{Invocation, Variable};
 use super::program::Target;
-use super::running::{Signals, Streams, start};
-use super::{heaptrack, py_spy};
+use super::running::{Role, Signals, Streams, start};
+use super::{heaptrack, py_spy, shield};
+use crate::files;
+use crate::options::{Reading, Telling};
 use anyhow::{Context, Result, anyhow, ensure};
 use profscope_recipes::{Extra, Launch, Program, Recipe};
 use std::ffi::OsString;
@@ -23,8 +25,11 @@ const HOOKS: [(&str, &str); 2] = [
         include_str!("../../hooks/sitecustomize.py"),
     ),
 ];
-/// The hook for Node.js watches for this file beside itself.
+/// The hook for Node.js watches for this file beside itself, which holds the name of a signal.
 const INTERRUPTED_MARK: &str = "node_modules/profscope/interrupted";
+
+/// A profiler may write its headers and nothing else. Larger files are not read just to rule that out.
+const MOST_BYTES_WITHOUT_SAMPLES: u64 = 200_000;
 
 /// A recipe, with those of its extras that work here.
 #[derive(Clone)]
@@ -99,13 +104,22 @@ impl Recorder {
     pub(super) fn invocation(&self, target: &Target, scratch: &Scratch) -> Result<Invocation> {
         let (given, options) = (&target.invocation, self.options(scratch));
         let mut invocation = match self.recipe.launch {
-            Launch::Around(profiler) => given.with_words(
-                profiler,
-                options
-                    .into_iter()
-                    .chain(["--".into()])
-                    .chain(given.words()),
-            ),
+            Launch::Around(profiler) => {
+                let around = |program: &Invocation| {
+                    program.with_words(
+                        profiler,
+                        options
+                            .into_iter()
+                            .chain(["--".into()])
+                            .chain(program.words()),
+                    )
+                };
+                if profiler == "perf" && shield::is_possible(given) {
+                    shield::blocking(&around(&shield::unblocking(given)))
+                } else {
+                    around(given)
+                }
+            }
             Launch::Within => {
                 let mut invocation = target
                     .in_runtime
@@ -158,11 +172,16 @@ impl Recorder {
         } else {
             tell(&invocation.to_string());
             let mut mark_interruption = || {
-                if signals.have_come() {
-                    fs::write(scratch.aside().join(INTERRUPTED_MARK), "").ok();
+                if let Some(name) = signals.name_of_last() {
+                    fs::write(scratch.aside().join(INTERRUPTED_MARK), name).ok();
                 }
             };
-            signals.wait(start(&invocation, streams)?, &mut mark_interruption)?
+            let role = if self.recipe.launch == Launch::Around("perf") {
+                Role::Perf
+            } else {
+                Role::Program
+            };
+            signals.wait(start(&invocation, streams)?, role, &mut mark_interruption)?
         };
         if self.recipe.launch == Launch::Heaptrack {
             heaptrack::interpret(&invocation, &scratch)?;
@@ -180,9 +199,20 @@ impl Recorder {
 }
 
 impl Recorded {
-    /// Fails if there is no file, with what is known about the reason.
+    /// Fails if nothing was measured, with what is known about the reason.
     pub fn check(&self) -> Result<()> {
-        ensure!(!self.files.is_empty(), self.silence());
+        let bytes: u64 = self
+            .files
+            .iter()
+            .flat_map(|path| path.metadata())
+            .map(|file| file.len())
+            .sum();
+        let reading = Reading::default().of_recording(self.recipe, Telling::Nothing);
+        ensure!(
+            bytes > MOST_BYTES_WITHOUT_SAMPLES
+                || bytes > 0 && files::profile(&self.files, &reading).is_ok(),
+            self.silence()
+        );
         Ok(())
     }
 
@@ -196,7 +226,7 @@ impl Recorded {
             .next()
             .map(|line| format!("\nIts last words were: {line}"));
         anyhow!(
-            "{} wrote no profile. It writes none if {}.{}",
+            "{} has measured nothing. That happens if {}.{}",
             self.recipe.title,
             self.recipe.silence,
             said.unwrap_or_default()

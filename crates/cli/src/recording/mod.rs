@@ -4,12 +4,14 @@ mod choosing;
 mod heaptrack;
 mod invocation;
 mod launching;
+mod outputs;
 mod program;
 mod py_spy;
 mod remedy;
 mod running;
 mod saving;
 mod shell_words;
+mod shield;
 pub mod turns;
 
 pub use choosing::{Choice, Wish, choose};

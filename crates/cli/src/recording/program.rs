@@ -30,6 +30,12 @@ const STARTERS: [(&[&str], &str); 2] = [
     ),
 ];
 
+/// These run the rest of their command.
+const WRAPPERS: [&str; 7] = [
+    "env", "timeout", "time", "nice", "nohup", "taskset", "stdbuf",
+];
+const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "make"];
+
 /// A command whose program has been found.
 #[derive(Clone)]
 pub struct Target {
@@ -40,6 +46,8 @@ pub struct Target {
     pub(super) in_runtime: Option<Invocation>,
     /// Why a profile of this command would not show the user's program.
     pub(super) objection: Option<String>,
+    /// Its work is done by the programs that it starts.
+    pub(super) is_driver: bool,
 }
 
 impl Target {
@@ -69,10 +77,17 @@ impl Target {
                 Some(invocation.with_words(runtime, arguments)),
             ))
         };
+        let is_wrapper = WRAPPERS.contains(&&*name);
+        let wrapped = invocation
+            .arguments
+            .iter()
+            .filter(|_| is_wrapper)
+            .find_map(|word| runtime_called(&stem(word)));
         let (program, in_runtime) = match (runtime_called(&name), &*name, first_argument) {
             (Some(program), ..) => (program, Some(invocation.clone())),
             (_, "go", Some("test")) => (Program::GoTest, Some(invocation.clone())),
             _ if PYTHON_STARTERS.contains(&&*name)
+                || wrapped == Some(Program::Python)
                 || head.contains(PYENV_SHIM)
                 || starts_python_through_shell(&head) =>
             {
@@ -83,6 +98,9 @@ impl Target {
         };
         let instead = match (&*name, first_argument) {
             ("go", Some("run")) => Some("the executable that `go build` makes"),
+            _ if wrapped.is_some_and(|program| program != Program::Python) => {
+                Some("the program first")
+            }
             _ => STARTERS
                 .iter()
                 .find(|(names, _)| names.contains(&&*name))
@@ -90,6 +108,7 @@ impl Target {
         };
         let objection = instead.map(|instead| format!("`{name}` only starts your program, which a profile of it would not show. Name {instead}."));
         Ok(Self {
+            is_driver: is_wrapper || SHELLS.contains(&&*name) || head.starts_with("#!"),
             invocation,
             program,
             in_runtime,

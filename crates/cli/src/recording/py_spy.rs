@@ -2,7 +2,7 @@
 
 use super::invocation::{Invocation, quoted};
 use super::launching::Scratch;
-use super::running::{Ending, Signals, Streams, send, start};
+use super::running::{Ending, Role, Signals, Streams, send, start};
 use anyhow::{Context, Result};
 use signal_hook::consts::SIGINT;
 use std::ffi::OsString;
@@ -56,7 +56,7 @@ pub(super) fn record(
     };
     wait_for_exec(&child);
     let mut spy = attach();
-    let ending = signals.wait(child, &mut || {
+    let ending = signals.wait(child, Role::Program, &mut || {
         if !signals.have_come() && spy.as_mut().is_some_and(has_failed) {
             spy = attach();
         }

@@ -2,6 +2,7 @@
 //! what was recorded.
 
 use super::invocation::Invocation;
+use super::shield;
 use anyhow::{Context, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -18,7 +19,12 @@ const GRACE: Duration = Duration::from_millis(500);
 /// Shells add the number of the signal that has ended a process to this.
 const SIGNALLED: i32 = 128;
 
-/// Catches Ctrl-C and SIGTERM while it lives.
+#[cfg(unix)]
+const CAUGHT: &[i32] = &[SIGINT, SIGTERM, signal_hook::consts::SIGHUP];
+#[cfg(not(unix))]
+const CAUGHT: &[i32] = &[SIGINT, SIGTERM];
+
+/// Catches the signals that ask a program to end, while it lives.
 pub struct Signals {
     last: Arc<AtomicUsize>,
     is_released: Arc<AtomicBool>,
@@ -27,7 +33,7 @@ pub struct Signals {
 impl Signals {
     pub fn catch() -> Result<Self> {
         let (last, is_released) = (Arc::<AtomicUsize>::default(), Arc::<AtomicBool>::default());
-        for signal in [SIGINT, SIGTERM] {
+        for &signal in CAUGHT {
             flag::register_conditional_default(signal, is_released.clone())?;
             flag::register_usize(signal, last.clone(), signal as usize)?;
         }
@@ -38,13 +44,27 @@ impl Signals {
         self.last.load(SeqCst) != 0
     }
 
+    pub(super) fn name_of_last(&self) -> Option<&'static str> {
+        signal_hook::low_level::signal_name(self.last.load(SeqCst) as i32)
+    }
+
     /// Waits for the process. `meanwhile` is called many times a second.
-    pub(super) fn wait(&self, mut child: Child, meanwhile: &mut dyn FnMut()) -> Result<Ending> {
+    pub(super) fn wait(
+        &self,
+        mut child: Child,
+        role: Role,
+        meanwhile: &mut dyn FnMut(),
+    ) -> Result<Ending> {
         let (id, (sender, ended)) = (child.id(), mpsc::channel());
         // A thread that blocks notes the end at once, which polling would not.
         std::thread::spawn(move || {
+            let was_interrupted = role == Role::Perf && shield::was_program_interrupted(&child);
             sender.send(child.wait().map(|status| Ending {
-                exit_code: exit_code(status),
+                exit_code: if was_interrupted {
+                    SIGNALLED + SIGINT
+                } else {
+                    exit_code(status)
+                },
                 at: Instant::now(),
             }))
         });
@@ -58,7 +78,8 @@ impl Signals {
                 passed_on = signal;
                 // A terminal has sent its Ctrl-C to the process too.
                 if signal != SIGINT || !is_in_foreground() {
-                    send(id, signal);
+                    let program = (role == Role::Perf).then(|| shield::program_of(id));
+                    send(program.flatten().unwrap_or(id), signal);
                 }
             }
             meanwhile();
@@ -70,6 +91,14 @@ impl Drop for Signals {
     fn drop(&mut self) {
         self.is_released.store(true, SeqCst);
     }
+}
+
+/// What the process is that the tool has started.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Program,
+    /// The program is its child.
+    Perf,
 }
 
 pub(super) struct Ending {

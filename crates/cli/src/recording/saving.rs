@@ -1,8 +1,8 @@
 //! Keeps a recording as one file.
 
 use super::launching::Recorded;
-use crate::files;
 use crate::options::{Reading, Telling};
+use crate::{files, terminal};
 use anyhow::{Context, Result, ensure};
 use profscope_model::profile::Profile;
 use profscope_protocol::{Export, Lens};
@@ -60,8 +60,25 @@ impl<'a> Destination<'a> {
             .with_context(|| format!("No file can be written in {}", folder.display()))
     }
 
-    /// The files of several processes or workers are added up.
+    /// The program may have removed the folder, as a clean build does. Its recording is not lost for that.
     pub fn save(&self, recorded: &Recorded) -> Result<PathBuf> {
+        if let Err(error) = self.unfinished()
+            && self.path.is_some()
+        {
+            terminal::warn(&format!(
+                "{error:#}. The profile goes to the current folder."
+            ));
+            return Self {
+                path: None,
+                may_overwrite: false,
+            }
+            .write(recorded);
+        }
+        self.write(recorded)
+    }
+
+    /// The files of several processes or workers are added up.
+    fn write(&self, recorded: &Recorded) -> Result<PathBuf> {
         let mut file = self.unfinished()?;
         let extension = if let [only] = &recorded.files[..] {
             io::copy(&mut File::open(only)?, &mut file)?;

@@ -2,14 +2,13 @@
 
 use super::invocation::Variable;
 use super::launching::last_words;
+use super::outputs::Printed;
 use super::program::Target;
-use super::running::{Signals, Streams, start};
+use super::running::{Role, Signals, Streams, start};
 use anyhow::Result;
-use profscope_model::profile::{OutputMatch, Trial};
+use profscope_model::profile::Trial;
 use profscope_recipes::Program;
-use std::fs::File;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::time::{Duration, Instant};
 
 /// The end of a failed command's messages that is searched for its last line.
@@ -23,19 +22,13 @@ pub struct Contender {
     pub latest: Duration,
     /// The first run that did not end with 0.
     pub failure: Option<Failure>,
-    output: Option<Lines>,
+    output: Option<Printed>,
 }
 
 pub struct Failure {
     pub exit_code: i32,
     /// The last line on its standard error.
     pub last_words: Option<String>,
-}
-
-/// What all runs of a command have printed.
-struct Lines {
-    /// A hash of each line, or `None` if the runs differ in it.
-    hashes: Vec<Option<u64>>,
 }
 
 impl Contender {
@@ -69,7 +62,7 @@ impl Contender {
                 errors: &errors,
             },
         )?;
-        let ending = signals.wait(child, &mut || {})?;
+        let ending = signals.wait(child, Role::Program, &mut || {})?;
         if signals.have_come() {
             return Ok(());
         }
@@ -86,57 +79,12 @@ impl Contender {
             });
         }
         output.rewind()?;
-        let lines = Lines::of(output)?;
+        let lines = Printed::of(BufReader::new(output))?;
         self.output = Some(match self.output.take() {
-            Some(earlier) => earlier.common_with(&lines),
+            Some(earlier) => earlier.with_run(&lines),
             None => lines,
         });
         Ok(())
-    }
-}
-
-impl Lines {
-    fn of(output: File) -> Result<Self> {
-        let hash = |line: std::io::Result<Vec<u8>>| {
-            let mut hasher = DefaultHasher::new();
-            line?.hash(&mut hasher);
-            Ok(Some(hasher.finish()))
-        };
-        Ok(Self {
-            hashes: BufReader::new(output)
-                .split(b'\n')
-                .map(hash)
-                .collect::<Result<_>>()?,
-        })
-    }
-
-    fn common_with(&self, other: &Self) -> Self {
-        let common = |at| {
-            self.hashes
-                .get(at)
-                .copied()
-                .flatten()
-                .filter(|&hash| other.hashes.get(at) == Some(&Some(hash)))
-        };
-        Self {
-            hashes: (0..self.hashes.len().max(other.hashes.len()))
-                .map(common)
-                .collect(),
-        }
-    }
-
-    fn match_with(&self, other: &Self) -> OutputMatch {
-        let pairs = || {
-            (0..self.hashes.len().max(other.hashes.len()))
-                .map(|at| [self.hashes.get(at), other.hashes.get(at)])
-        };
-        let varies = |pair: &[Option<&Option<u64>>; 2]| pair.contains(&Some(&None));
-        match pairs().position(|pair| !varies(&pair) && pair[0] != pair[1]) {
-            Some(at) => OutputMatch::Differs { first_line: at + 1 },
-            None => OutputMatch::Same {
-                varying_lines: pairs().filter(varies).count(),
-            },
-        }
     }
 }
 

@@ -14,6 +14,10 @@ function hoard() {
 
 globalThis.kept = hoard();
 planted(2e8);
+if (process.argv[2] === "save") {
+  const alive = setInterval(() => {}, 1000);
+  process.once("SIGINT", () => setTimeout(() => (clearInterval(alive), console.log("saved")), 450));
+}
 console.log("ready");
 if (process.argv[2] === "loop") planted(Infinity);
-process.exitCode = Number(process.argv[2] ?? 0);
+process.exitCode = Number(process.argv[2]) || 0;

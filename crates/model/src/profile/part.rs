@@ -117,6 +117,18 @@ impl Part {
 }
 
 impl Profile {
+    /// For a sum of the files that the processes of one execution have written. Their times have no common clock.
+    pub fn into_one_run(mut self) -> Self {
+        if self.runs.len() > 1 {
+            (self.runs, self.series, self.timeline) = (vec![Run::default()], None, None);
+            self.parts.iter_mut().for_each(|part| part.run = RunId(0));
+            self.processes
+                .iter_mut()
+                .for_each(|process| process.run = RunId(0));
+        }
+        self
+    }
+
     /// Such as `second.out: thread 2` in a sum, and `thread 2` in a single file.
     pub fn part_title(&self, part: usize) -> String {
         self.title_in_run(self.parts[part].run, &self.parts[part].label)

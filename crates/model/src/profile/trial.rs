@@ -22,4 +22,6 @@ pub enum OutputMatch {
     Differs {
         first_line: usize,
     },
+    /// Every line differs between two runs of one command.
+    Unknown,
 }

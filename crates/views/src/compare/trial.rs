@@ -53,7 +53,14 @@ pub(super) fn with_clock(scene: &Scene, of_profiles: Comparison) -> Comparison {
     let Some(timing) = timing(scene) else {
         return of_profiles;
     };
-    let verdict = timing.verdict();
+    // A command that fails may not have done its work.
+    let is_comparable = trials(scene)
+        .is_some_and(|trials| trials.get(Side::Before).exit_code == trials.after.exit_code);
+    let verdict = if is_comparable {
+        timing.verdict()
+    } else {
+        Verdict::Unclear
+    };
     let shown = of_profiles
         .total
         .change
@@ -102,7 +109,7 @@ pub(super) fn verdict(comparison: &Comparison, timing: &Timing) -> String {
             counted(outliers, "outlier")
         ),
     };
-    let certainty = if timing.high < 10.0 * ratio {
+    let certainty = if timing.has_changed() || timing.high < 10.0 * ratio {
         format!(
             "By {turns} without a profiler, the true change lies between {} and {}, with 99% confidence.",
             change(timing.low),
@@ -115,7 +122,9 @@ pub(super) fn verdict(comparison: &Comparison, timing: &Timing) -> String {
         .explained()
         .is_some_and(|explained| !explained.explanation.causes.is_empty());
     let end = match comparison.verdict {
-        Verdict::Unclear => " More turns, or a quieter machine, would tell more.",
+        Verdict::Unclear if timing.verdict() == Verdict::Unclear => {
+            " More turns, or a quieter machine, would tell more."
+        }
         _ if timing.has_changed() && !has_causes => " The profiles do not show why.",
         _ => "",
     };
@@ -154,7 +163,7 @@ pub(super) fn failure(scene: &Scene) -> Option<String> {
 /// The sentences about anything that makes a gain doubtful.
 pub(super) fn mismatches(scene: &Scene) -> Vec<String> {
     let of_output = trials(scene).and_then(|trials| match trials.after.output {
-        OutputMatch::Same { .. } => None,
+        OutputMatch::Same { .. } | OutputMatch::Unknown => None,
         OutputMatch::Differs { first_line } => Some(format!(
             "The outputs differ, first in line {}.",
             count(first_line)
@@ -170,6 +179,9 @@ pub(super) fn about_same_output(scene: &Scene) -> Option<String> {
             "Both commands print the same, but for {} that cannot be compared, because each run differs there.",
             counted(varying_lines, "line")
         )),
+        OutputMatch::Unknown => {
+            Some("The outputs cannot be compared, because each run differs in every line.".into())
+        }
         OutputMatch::Differs { .. } => None,
     }
 }

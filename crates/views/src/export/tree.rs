@@ -42,8 +42,8 @@ pub(crate) fn write(scene: &Scene, request: &Request) -> Result<Printout> {
     let forest = Forest::of_graphs(scene, graphs, direction(request.bottom_up), recursion)
         .ok_or_else(|| Error::new(NO_CALL_COSTS))?;
     let paths = hot_paths(scene, &forest, request.from, request.budget);
-    let option = "--min-percent 0 with a larger --limit";
-    let left_out = LeftOut::by_limit("paths", paths.branches_left_out)
+    let option = "--limit 0 --min-percent 0";
+    let left_out = LeftOut::by_limit("subtrees", paths.branches_left_out)
         .map(|left_out| LeftOut { option, ..left_out });
     Ok(match request.style {
         Style::Text => Printout::Document(document(scene, request, &paths.rows, left_out)),

@@ -75,7 +75,9 @@ pub(crate) fn hot_paths(
             .is_some_and(|parent| is_library(&candidates[parent].row.node));
         let row = &mut candidates[at].row;
         let (mut children, size) = (forest.children(Some(&row.node)), row.node.size());
+        // Without a least share, nothing may be passed over.
         while may_skip
+            && (least > 0.0 || children.len() == 1)
             && is_library(&row.node)
             && row.skipped < MOST_SKIPPED
             && children

@@ -75,6 +75,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     contest.warm_up(&signals)?;
     // Whoever has mistyped a command need not wait for the turns.
     stages.beside(|| tell_failures(&contest, &judging.reading));
+    if has_unread_input() {
+        stages.beside(|| terminal::warn("The commands do not get the tool's standard input. To give them a file, end each with < FILE."));
+    }
     let timing = take_turns(arguments, &mut contest, is_timed, &signals, &stages)?;
     let trials = contest
         .trials(is_timed)
@@ -164,6 +167,17 @@ fn tell_failures(contest: &Contest, reading: &Reading) {
             ));
         }
     }
+}
+
+#[cfg(unix)]
+fn has_unread_input() -> bool {
+    use std::io::{IsTerminal, stdin};
+    !stdin().is_terminal() && rustix::io::ioctl_fionread(stdin()).is_ok_and(|bytes| bytes > 0)
+}
+
+#[cfg(not(unix))]
+fn has_unread_input() -> bool {
+    false
 }
 
 fn report_file<'a>(arguments: &'a Arguments, contest: &Contest) -> Result<Output<'a>> {

@@ -9,7 +9,7 @@ use crate::common::json::{self, Stream};
 use crate::common::reader::{Entry, Head, Reader};
 use crate::common::threads::{ThreadPart, ThreadParts};
 use crate::common::units;
-use file::{File, FileFrame, Recording};
+use file::{File, FileFrame, Recording, StackId};
 use hashbrown::HashMap;
 use profscope_model::profile::*;
 use profscope_model::{Error, Result, limits};
@@ -69,7 +69,7 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
         let (name, id) = thread_of(&recording.name);
         let thread = threads.start(name, id, "", out);
         let scale = Scale::of(&recording, untimed_decimals, out);
-        let also_in = |stack: usize| {
+        let also_in = |stack| {
             active
                 .as_ref()
                 .filter(|active| active.counts(place, stack))
@@ -237,7 +237,7 @@ fn add_recording(
     leaves: &[Option<FrameId>],
     thread: ThreadPart,
     scale: Scale,
-    also_in: &dyn Fn(usize) -> Option<usize>,
+    also_in: &dyn Fn(StackId) -> Option<usize>,
     out: &mut Builder,
 ) -> Result<()> {
     let plain = SampleKind::of_weight(scale.event, Extent::Running(1));
@@ -273,7 +273,7 @@ fn add_recording(
             out.give_up_time();
         }
         if weight != 0 {
-            let second = also_in(stack as usize);
+            let second = also_in(stack);
             let kind = second.map_or(plain_kind, |event| {
                 *double_kind.get_or_insert_with(|| {
                     let mut kind = plain.clone();

@@ -54,7 +54,8 @@ struct ComparisonJson<'a> {
 #[derive(Serialize)]
 struct TrialJson {
     exit_codes: SidesJson<i32>,
-    same_output: bool,
+    same_output: Option<bool>,
+    varying_lines: Option<usize>,
     timing: Option<TimingJson>,
 }
 
@@ -259,7 +260,15 @@ pub(super) fn write(
             .map(|change| ChangeJson::new(change, DECIMALS_OF_SECONDS)),
         trial: trial::trials(scene).map(|trials| TrialJson {
             exit_codes: SidesJson::new(&trials, |trial| trial.exit_code),
-            same_output: matches!(trials.after.output, OutputMatch::Same { .. }),
+            same_output: match trials.after.output {
+                OutputMatch::Same { .. } => Some(true),
+                OutputMatch::Differs { .. } => Some(false),
+                OutputMatch::Unknown => None,
+            },
+            varying_lines: match trials.after.output {
+                OutputMatch::Same { varying_lines } => Some(varying_lines),
+                _ => None,
+            },
             timing: comparison.timing.map(
                 |Timing {
                      turns,

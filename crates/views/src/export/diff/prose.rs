@@ -84,6 +84,8 @@ pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
     });
     remarks.extend(warnings.into_iter().map(|warning| warning.text));
     remarks.extend(match comparison.run_counts {
+        // The commands were timed, but not profiled.
+        _ if comparison.timing.is_some() && scene.functions().len() == 0 => Vec::new(),
         Some(_) => notices_about_sums(scene),
         None => notices(scene),
     });
