@@ -43,6 +43,8 @@ pub struct Warning {
     pub text: String,
     /// Measurements are missing, so figures may be too low.
     pub is_incomplete: bool,
+    /// It matters only for the timeline and for ranges of time.
+    pub is_about_times: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

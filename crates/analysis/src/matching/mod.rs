@@ -299,7 +299,7 @@ impl<'a> Matcher<'a> {
                 && !earlier_files.contains(g.file_end(2))
                 && agree(f, g)
         });
-        // Every Python file has a `<module>`, so that follows the other functions of its file.
+        // Any file may have a `<module>` or a `<lambda>`, so those follow the other functions of their file.
         let (before, after) = (self.before.profile, self.after.profile);
         let files_of = |(function, partner): (&Function, &Option<FunctionId>)| {
             Some((function.file, after.function((*partner)?).file))
@@ -312,7 +312,8 @@ impl<'a> Matcher<'a> {
                 .filter_map(files_of),
         );
         self.pass(Ties::Refuse, key, |f, g| {
-            f.name() == "<module>"
+            f.name().ends_with('>')
+                && !later_files.contains(f.file_end(2))
                 && paired_files.contains(&(before.function(f.id).file, after.function(g.id).file))
         });
     }

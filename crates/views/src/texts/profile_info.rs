@@ -60,14 +60,6 @@ pub fn warning_text(warning: &Warning) -> String {
 
 /// The warnings of both files, with those about missing measurements first.
 pub(crate) fn warnings(data: &Data, operands: &Operands<Operand>) -> Vec<protocol::Warning> {
-    chosen_warnings(data, operands, &|_| true)
-}
-
-pub(crate) fn chosen_warnings(
-    data: &Data,
-    operands: &Operands<Operand>,
-    is_chosen: &dyn Fn(WarningKind) -> bool,
-) -> Vec<protocol::Warning> {
     let mut warnings = Vec::new();
     for (side, operand) in operands.iter() {
         let prefix = match side {
@@ -76,18 +68,13 @@ pub(crate) fn chosen_warnings(
             Side::Before => "Before: ",
             Side::After => "After: ",
         };
-        warnings.extend(
-            operand
-                .profile(data)
-                .notes
-                .warnings
-                .iter()
-                .filter(|warning| is_chosen(warning.kind))
-                .map(|warning| protocol::Warning {
-                    text: format!("{prefix}{}", warning_text(warning)),
-                    is_incomplete: warning.kind == WarningKind::Incomplete,
-                }),
-        );
+        warnings.extend(operand.profile(data).notes.warnings.iter().map(|warning| {
+            protocol::Warning {
+                text: format!("{prefix}{}", warning_text(warning)),
+                is_incomplete: warning.kind == WarningKind::Incomplete,
+                is_about_times: warning.kind == WarningKind::AboutTimes,
+            }
+        }));
     }
     warnings.sort_by_key(|warning| !warning.is_incomplete);
     warnings

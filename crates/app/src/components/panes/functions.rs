@@ -25,6 +25,7 @@ pub fn pane(screen: &Rc<ScreenState>, overview: &Overview, filter_error: Option<
         .info
         .warnings
         .iter()
+        .filter(|warning| !warning.is_about_times || screen.view_state.lens.slice.range.is_some())
         .take(MOST_WARNINGS_SHOWN)
         .map(|warning| &warning.text);
     let notices = warnings

@@ -12,8 +12,7 @@ use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 
 use crate::texts::overview::{notices, notices_about_sums};
-use crate::texts::profile_info::{chosen_warnings, subject};
-use profscope_model::profile::WarningKind;
+use crate::texts::profile_info::{subject, warnings};
 
 use profscope_protocol::{Priority, Sentence};
 
@@ -79,10 +78,10 @@ pub(super) fn remarks(scene: &Scene, comparison: &Comparison) -> Vec<String> {
         remarks.push("The total is that of the whole runs, and not of the focus.".into());
     }
     let operands = &scene.projection.operands;
-    let warnings = chosen_warnings(scene.data, operands, &|kind| {
-        kind != WarningKind::AboutTimes || operands.after.cut.is_some()
-    });
-    remarks.extend(warnings.into_iter().map(|warning| warning.text));
+    let warnings = warnings(scene.data, operands)
+        .into_iter()
+        .filter(|warning| !warning.is_about_times || operands.after.cut.is_some());
+    remarks.extend(warnings.map(|warning| warning.text));
     remarks.extend(match comparison.run_counts {
         // The commands were timed, but not profiled.
         _ if comparison.timing.is_some() && scene.functions().len() == 0 => Vec::new(),
