@@ -2,11 +2,11 @@ import js from "@eslint/js";
 import globals from "globals";
 
 const filledInByTheBuild = {
+  APP_GLUE: false,
   EXAMPLE_NAMES: false,
   GLUE: false,
   WORKER_SOURCE: false,
   RELEASE: false,
-  wasm_bindgen: false,
 };
 
 export default [
@@ -15,9 +15,13 @@ export default [
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
   {
     files: ["www/js/**"],
-    languageOptions: { globals: { ...globals.browser, ...globals.worker, ...filledInByTheBuild } },
+    languageOptions: { globals: { ...globals.browser, ...globals.worker, ...filledInByTheBuild, profscope: false } },
   },
-  { files: ["*.js", "tools/**", "crates/cli/**"], languageOptions: { globals: globals.node } },
+  { files: ["packages/npm/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["*.js", "packages/npm/command.js", "tools/**", "crates/cli/**"],
+    languageOptions: { globals: globals.node },
+  },
   {
     // These also hold functions that run inside the page.
     files: ["tests/**", "bench/**"],

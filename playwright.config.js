@@ -14,8 +14,8 @@ export default defineConfig({
   // The name of a project tells tests/support/any-browser.js which browser to start.
   projects: [
     { name: "chromium" },
-    { name: "firefox", testMatch: "browsers.spec.js" },
-    { name: "webkit", testMatch: "browsers.spec.js" },
+    { name: "firefox", testMatch: ["browsers.spec.js", "embedding.spec.js"] },
+    { name: "webkit", testMatch: ["browsers.spec.js", "embedding.spec.js"] },
   ],
   use: {
     viewport: { width: 1440, height: 900 },

@@ -108,7 +108,7 @@ const assets = {
   ...filesOf("www/examples", "examples/"),
 };
 const script = withGlue(
-  takeFromTrunk("profscope-app.js").toString(),
+  `function APP_GLUE() {\n${takeFromTrunk("profscope-app.js")}\nreturn wasm_bindgen;\n}`,
   bundle("boot.js", {
     EXAMPLE_NAMES: Object.keys(filesOf("www/examples")),
     WORKER_SOURCE: withGlue(glueOfWorkerModules(), bundle("worker.js")),

@@ -46,16 +46,24 @@ export function hostedPage(template, folder) {
 }
 
 /**
+ * What a policy needs to allow this script, and no other, within the page.
+ * @param {string} script
+ */
+export function scriptHash(script) {
+  if (/<!--|<\/script/i.test(script)) throw new Error("The script would end its element");
+  return `'sha256-${createHash("sha256").update(script).digest("base64")}'`;
+}
+
+/**
  * The single file, with its data block still empty.
  * @param {string} template
  * @param {{script: string, style: string, icon: string}} inline
  */
 export function shellPage(template, { script, style, icon }) {
-  if (/<!--|<\/script/i.test(script) || /<\/style/i.test(style)) throw new Error("Inline code would end its element");
-  const hash = createHash("sha256").update(script).digest("base64");
+  if (/<\/style/i.test(style)) throw new Error("The style would end its element");
   return fill(template, {
     policy: [
-      `script-src 'sha256-${hash}' 'wasm-unsafe-eval'`,
+      `script-src ${scriptHash(script)} 'wasm-unsafe-eval'`,
       "style-src 'unsafe-inline'",
       "img-src data: blob:",
       "worker-src blob:",

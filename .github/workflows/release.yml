@@ -35,7 +35,7 @@ jobs:
           name: release-site
           path: |
             target/package/*
-            !target/package/*-linux-*
+            !target/package/*linux*
 
   tool:
     needs: viewer
@@ -57,6 +57,13 @@ jobs:
         with:
           node-version: 22
       - uses: dtolnay/rust-toolchain@stable
+      - if: ${{ !matrix.container }}
+        uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - if: matrix.container
+        run: apt-get update && apt-get install -y python3-pip
+      - run: python3 -m pip install "$(grep ^maturin tools/requirements.txt)"
       - uses: actions/download-artifact@v4
         with:
           name: viewer
@@ -67,7 +74,10 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: release-${{ matrix.system }}
-          path: target/package/*.tar.gz
+          path: |
+            target/package/*.tar.gz
+            target/package/*.whl
+            target/package/profscope-*-*-*.tgz
 
   publish:
     needs: tool
@@ -84,3 +94,40 @@ jobs:
           gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes profscope-* SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
+
+  # These two run only if the repository has the variable, with the value "true". The registry must trust this workflow.
+  pypi:
+    needs: publish
+    if: vars.PUBLISH_TO_PYPI == 'true'
+    runs-on: ubuntu-latest
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: release-*
+          merge-multiple: true
+      - run: mkdir dist && mv ./*.whl dist
+      - uses: pypa/gh-action-pypi-publish@release/v1
+
+  npm:
+    needs: publish
+    if: vars.PUBLISH_TO_NPM == 'true'
+    runs-on: ubuntu-latest
+    environment: npm
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: release-*
+          merge-multiple: true
+      # The main package comes last, so that nobody gets it without the tool.
+      - run: |
+          for tarball in profscope-[a-z]*.tgz "profscope-${GITHUB_REF_NAME#v}.tgz"; do
+            npm publish --access public "./$tarball"
+          done

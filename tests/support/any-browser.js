@@ -32,6 +32,7 @@ export const test = base.extend(
     async viewer({ launched }, use, info) {
       if (!launched) return info.skip(true, NO_WEBKIT);
       await use(new Viewer(launched));
+      await launched.driver.enter(null);
       if (info.status !== info.expectedStatus) {
         const body = Buffer.from(await launched.driver.screenshot());
         await info.attach("screenshot", { body, contentType: "image/png" });

@@ -16,6 +16,7 @@ import { chromiumPath, firefoxPath, webkitDriverPath, xvfbPath } from "../../too
  * @typedef {object} Driver
  * @property {(url: string) => Promise<unknown>} goto
  * @property {(script: (argument: any) => unknown, argument?: unknown) => Promise<any>} evaluate
+ * @property {(place: number | null) => Promise<void>} enter makes `evaluate` and `click` work in this frame, or in the page
  * @property {(xpath: string) => Promise<void>} click
  * @property {(xpath: string, paths: string[]) => Promise<void>} setFiles
  * @property {(key: string) => Promise<void>} shortcut presses a key together with Control, or Command on a Mac
@@ -38,10 +39,15 @@ async function launchChromium(downloads) {
   const browser = await chromium.launch({ executablePath: chromiumPath });
   const page = await browser.newPage({ viewport: SIZE });
   page.on("download", (download) => download.saveAs(join(downloads, download.suggestedFilename())));
+  let frame = page.mainFrame();
   return {
     goto: (url) => page.goto(url),
-    evaluate: (script, argument) => page.evaluate(script, argument),
-    click: (xpath) => page.locator(xpath).first().click(),
+    async enter(place) {
+      const element = place === null ? null : await page.locator("iframe").nth(place).elementHandle();
+      frame = (await element?.contentFrame()) ?? page.mainFrame();
+    },
+    evaluate: (script, argument) => frame.evaluate(script, argument),
+    click: (xpath) => frame.locator(xpath).first().click(),
     setFiles: (xpath, paths) => page.locator(xpath).first().setInputFiles(paths),
     shortcut: (key) => page.keyboard.press(`ControlOrMeta+${key}`),
     screenshot: () => page.screenshot(),
@@ -66,10 +72,14 @@ async function launchFirefox(downloads) {
   const page = await browser.newPage();
   page.on("dialog", (dialog) => dialog.accept());
   const modifier = process.platform === "darwin" ? "Meta" : "Control";
+  let frame = page.mainFrame();
   return {
     goto: (url) => page.goto(url),
-    evaluate: (script, argument) => page.evaluate(script, argument),
-    click: (xpath) => page.locator(`xpath/${xpath}`).click(),
+    async enter(place) {
+      frame = place === null ? page.mainFrame() : await (await page.$$("iframe"))[place].contentFrame();
+    },
+    evaluate: (script, argument) => frame.evaluate(script, argument),
+    click: (xpath) => frame.locator(`xpath/${xpath}`).click(),
     async setFiles(xpath, paths) {
       const input = await page.locator(`xpath/${xpath}`).waitHandle();
       await (await input.toElement("input")).uploadFile(...paths);
@@ -108,6 +118,10 @@ async function launchWebKit(downloads) {
   await driver.executeScript("resizeTo(arguments[0].width, arguments[0].height)", WEBKIT_SIZE);
   return {
     goto: (url) => driver.get(url),
+    async enter(place) {
+      await driver.switchTo().defaultContent();
+      if (place !== null) await driver.switchTo().frame(place);
+    },
     evaluate: (script, argument) => driver.executeScript(script, argument),
     click: (xpath) => find(xpath).click(),
     setFiles: (xpath, paths) => find(xpath).sendKeys(paths.join("\n")),

@@ -8,7 +8,7 @@ import { dirname, join } from "node:path";
 import { test as base } from "./index.js";
 
 const ROOT = join(import.meta.dirname, "../..");
-const VERSION = /^version = "(.*)"/m.exec(readFileSync(join(ROOT, "Cargo.toml"), "utf8"))?.[1];
+export const VERSION = /^version = "(.*)"/m.exec(readFileSync(join(ROOT, "Cargo.toml"), "utf8"))?.[1];
 const hostTarget = () => execFileSync("rustc", ["--print", "host-tuple"], { encoding: "utf8" }).trim();
 
 export const archive = () => join(ROOT, `target/package/profscope-${VERSION}-${hostTarget()}.tar.gz`);

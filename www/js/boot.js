@@ -3,6 +3,7 @@
 import { unpackArchive } from "./archives.js";
 import { download } from "./download.js";
 import { droppedFiles } from "./dropped-files.js";
+import { findEmbedder, tellFailure } from "./embedder.js";
 import { fetchProfile, refuseLink } from "./fetch-profile.js";
 import { hostedAssets } from "./hosted-assets.js";
 import { keepFocus } from "./keep-focus.js";
@@ -20,6 +21,7 @@ function giveUp(sentence) {
   const root = /** @type {HTMLElement} */ (document.getElementById("app"));
   root.textContent = "";
   root.appendChild(paragraph);
+  tellFailure(sentence);
 }
 
 /**
@@ -45,6 +47,7 @@ async function start(script) {
   globalThis.profscope = {
     hosted,
     report,
+    embedder: findEmbedder(),
     startWorker: workers.start,
     fetchProfile: hosted ? fetchProfile : refuseLink,
     droppedFiles,
@@ -66,8 +69,9 @@ async function start(script) {
   // ready while the start screen is drawn.
   const spare = workers.keepSpare();
   keepFocus();
-  await wasm_bindgen({ module_or_path: app });
-  if (hosted) spare.then(storeForOfflineUse);
+  // While its script is the current one, the glue works out that script's address, which fails in a page that has none.
+  await APP_GLUE()({ module_or_path: app });
+  if (hosted && !profscope.embedder) spare.then(storeForOfflineUse);
 }
 
 const missing = missingFeature();

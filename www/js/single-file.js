@@ -7,7 +7,7 @@ import { fromBase64, toBase64, unpack } from "./packing.js";
 /** Not named .html: some hosts rewrite such files, which would break the script's hash. */
 export const SHELL = "shell.txt";
 /** A saved report shows its own profile and no other, so it needs no readers and no examples. */
-const REPORT_ASSETS = [SHELL, "app.wasm", "report.wasm", "notices.txt"];
+export const REPORT_ASSETS = [SHELL, "app.wasm", "report.wasm", "notices.txt"];
 export const DATA_BLOCK_ID = "profscope-data";
 export const DATA_BLOCK_TAG = `<script id="${DATA_BLOCK_ID}" type="application/json">`;
 

@@ -34,9 +34,22 @@ interface DataTransferItem {
   getAsFileSystemHandle?(): Promise<FileSystemHandle>;
 }
 
+/** `view` is the parameters of a link. */
+type TakeFiles = (files: DroppedFile[], baseline: DroppedFile[], view: string) => void;
+
+/** The page that has the viewer in a frame. */
+interface Embedder {
+  /** The app is ready. */
+  listen(take: TakeFiles): void;
+  /** Ends the taking of files. The text is empty if all went well. */
+  answer(errors: string): void;
+  select(name: string, file?: string, line?: number): void;
+}
+
 /** What the Rust app imports as `globalThis.profscope`. */
 interface Host {
   hosted: boolean;
+  embedder: Embedder | null;
   report: SavedReport | null;
   startWorker(): Worker;
   example(name: string): Promise<File>;
@@ -84,10 +97,9 @@ interface Glue {
   readUnaided(file: File): Uint8Array<ArrayBuffer> | undefined;
 }
 
-/** The glue of app.wasm, which the build puts before the boot script. */
-declare const wasm_bindgen: Glue;
-
 // The build fills these in.
+/** Gives the glue of app.wasm. */
+declare const APP_GLUE: () => Glue;
 declare const EXAMPLE_NAMES: string[];
 /** Gives the glue of a module that runs in a worker. */
 declare const GLUE: Record<ModuleName, () => Glue>;

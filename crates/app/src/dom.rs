@@ -84,6 +84,7 @@ pub fn file_handle(file: File) -> FileHandle {
         path: file.name(),
         size: file.size() as u64,
         last_modified: file.last_modified() as i64,
+        is_from_embedder: false,
         opaque: Rc::new(file),
     }
 }

@@ -14,6 +14,8 @@ pub struct FileHandle {
     pub size: u64,
     /// In milliseconds since 1970.
     pub last_modified: i64,
+    /// Whether the page that embeds the viewer gave this file, and not the user.
+    pub is_from_embedder: bool,
     /// The browser's `File`, which is freed with the last handle. Only `dom::browser_file` looks inside.
     pub opaque: Rc<dyn Any>,
 }

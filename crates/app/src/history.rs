@@ -1,8 +1,9 @@
 //! The browser's Back and Forward. An entry stores only its number. The page never makes up an address: entries have
-//! only those that the user went to.
+//! only those that the user went to. A frame shares its history with the page around it, so it adds nothing there.
 
 use crate::command::{Command, HistoryEntry};
 use crate::dom::address_with;
+use crate::host::is_framed;
 use gloo::utils::window;
 use std::cell::Cell;
 use wasm_bindgen::JsValue;
@@ -18,6 +19,9 @@ fn state_of(number: usize) -> JsValue {
 
 /// Overwrites the present entry.
 pub fn replace(entry: &HistoryEntry) {
+    if is_framed() {
+        return;
+    }
     let address = address_with(&entry.fragment);
     window()
         .history()
@@ -29,10 +33,11 @@ pub fn replace(entry: &HistoryEntry) {
 
 /// Adds an entry, and tells whether that worked: browsers refuse entries that come too fast.
 pub fn push(number: usize) -> bool {
-    window()
-        .history()
-        .and_then(|history| history.push_state(&state_of(number), ""))
-        .is_ok()
+    !is_framed()
+        && window()
+            .history()
+            .and_then(|history| history.push_state(&state_of(number), ""))
+            .is_ok()
 }
 
 /// The command for arriving at the history entry with this state and fragment.

@@ -2,10 +2,13 @@
 
 use crate::dom::file_handle;
 use crate::files::FileHandle;
+use crate::workspace::Handover;
 use js_sys::{Array, Promise, Uint8Array};
+use profscope_protocol::Selected;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, DataTransfer, File, Worker};
+use yew::Callback;
 
 /// What a saved report holds.
 pub struct SavedReport {
@@ -47,6 +50,17 @@ mod js {
         #[wasm_bindgen(method, catch)]
         pub fn notices(host: &Host) -> Result<Promise, JsValue>;
 
+        #[wasm_bindgen(method, getter)]
+        pub fn embedder(host: &Host) -> Option<Embedder>;
+
+        pub type Embedder;
+        #[wasm_bindgen(method)]
+        pub fn listen(embedder: &Embedder, take: JsValue);
+        #[wasm_bindgen(method)]
+        pub fn answer(embedder: &Embedder, errors: &str);
+        #[wasm_bindgen(method)]
+        pub fn select(embedder: &Embedder, function: &str, file: Option<&str>, line: Option<u32>);
+
         pub type Report;
         #[wasm_bindgen(method, getter)]
         pub fn view(report: &Report) -> String;
@@ -67,6 +81,35 @@ mod js {
 /// Whether this is the site, and not the single file.
 pub fn hosted() -> bool {
     js::HOST.with(js::Host::hosted)
+}
+
+pub fn is_framed() -> bool {
+    js::HOST.with(js::Host::embedder).is_some()
+}
+
+pub fn listen_to_embedder(take: Callback<Handover>) {
+    if let Some(embedder) = js::HOST.with(js::Host::embedder) {
+        let take = Closure::<dyn Fn(Array, Array, String)>::new(move |files, baseline, view| {
+            take.emit(Handover {
+                files: handles(&files),
+                baseline: handles(&baseline),
+                view,
+            })
+        });
+        embedder.listen(take.into_js_value());
+    }
+}
+
+pub fn answer_embedder(errors: &str) {
+    if let Some(embedder) = js::HOST.with(js::Host::embedder) {
+        embedder.answer(errors);
+    }
+}
+
+pub fn tell_selection(selected: &Selected) {
+    if let Some(embedder) = js::HOST.with(js::Host::embedder) {
+        embedder.select(&selected.function, selected.file.as_deref(), selected.line);
+    }
 }
 
 pub fn report() -> Option<SavedReport> {
@@ -117,14 +160,19 @@ pub async fn unpack(archive: &File) -> Result<Vec<FileHandle>, String> {
 }
 
 async fn listed_files(promise: Result<Promise, JsValue>) -> Result<Vec<FileHandle>, String> {
-    let found: Array = settled(promise).await?.unchecked_into();
-    let found = found.iter().map(JsCast::unchecked_into::<js::Dropped>);
-    Ok(found
-        .map(|dropped| FileHandle {
-            path: dropped.path(),
-            ..file_handle(dropped.file())
-        })
-        .collect())
+    Ok(handles(settled(promise).await?.unchecked_ref()))
+}
+
+fn handles(files: &Array) -> Vec<FileHandle> {
+    let handle = |dropped: js::Dropped| FileHandle {
+        path: dropped.path(),
+        ..file_handle(dropped.file())
+    };
+    files
+        .iter()
+        .map(JsCast::unchecked_into)
+        .map(handle)
+        .collect()
 }
 
 pub fn download(name: &str, data: &Blob) {

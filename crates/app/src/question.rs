@@ -4,7 +4,8 @@
 use profscope_protocol::link::Wording;
 use profscope_protocol::{
     Answer, BarsQuery, BoxQuery, Chart, ChartQuery, Details, Findings, Key, Lanes, LanesQuery,
-    Overview, Picture, PictureQuery, ProfileInfo, Question, RunBars, SourceFile, Table, TableQuery,
+    Overview, Picture, PictureQuery, ProfileInfo, Question, RunBars, Selected, SourceFile,
+    SourceLine, Table, TableQuery,
 };
 
 pub trait TypedQuestion: Clone + PartialEq + 'static {
@@ -66,6 +67,13 @@ pub struct GetDetails {
     pub function: Key,
 }
 typed_question!(GetDetails => Details(Details), |question| Question::Details(question.function));
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct GetSelected {
+    pub function: Key,
+    pub line: Option<SourceLine>,
+}
+typed_question!(GetSelected => Selected(Option<Selected>), |question| Question::Selected(question.function, question.line));
 
 #[derive(Clone, PartialEq)]
 pub struct GetHottestPath {

@@ -16,7 +16,7 @@ use commands::{
     tree, trend,
 };
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 const LIMIT_EXCEEDED: u8 = 1;
@@ -42,7 +42,7 @@ enum Command {
     Record(record::Arguments),
     /// Run two commands in turns, and print whether the second is faster, and why
     Compare(compare::Arguments),
-    /// Show a profile in the browser
+    /// Show a profile in the browser; `profscope FILE` does the same
     Open(open::Arguments),
     /// Write a profile and its viewer as one HTML file
     Report(report::Arguments),
@@ -75,7 +75,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let matches = Arguments::command().get_matches();
+    let matches = Arguments::command().get_matches_from(words());
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     if let Some((_, options)) = matches.subcommand() {
         conceal_paths(options);
@@ -84,6 +84,20 @@ fn main() -> ExitCode {
         terminal::tell_error(&error);
         FAILED.into()
     })
+}
+
+/// `profscope FILE` is short for `profscope open FILE`. A word that names no file is left to be refused as a command.
+fn words() -> Vec<OsString> {
+    let mut words = Vec::from_iter(std::env::args_os());
+    let is_command =
+        |word: &OsString| word == "help" || Arguments::command().find_subcommand(word).is_some();
+    if words
+        .get(1)
+        .is_some_and(|word| !is_command(word) && Path::new(word).exists())
+    {
+        words.insert(1, "open".into());
+    }
+    words
 }
 
 /// With `--redact`, keeps all paths among a command's options out of its messages.

@@ -13,6 +13,8 @@ pub enum Answer {
     /// Why the filter is not a valid expression, if it is not. An invalid filter is ignored.
     FilterError(Option<String>),
     Details(Details),
+    /// `None` if the profile lacks the function.
+    Selected(Option<Selected>),
     Table(Table),
     Picture(Picture),
     Chart(Chart),
@@ -226,6 +228,15 @@ pub struct SourceFile {
     pub has_text: bool,
     /// The text that was given ends before a line that has a cost, so it is not the file that was profiled.
     pub is_too_short: bool,
+}
+
+/// A selected function, as a page that embeds the viewer hears of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Selected {
+    /// Its whole name, which a link takes too.
+    pub function: String,
+    pub file: Option<String>,
+    pub line: Option<u32>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -283,6 +283,8 @@ pub enum Question {
     Overview,
     Findings,
     Details(Key),
+    /// The name and place of a function. Without a chosen line, the place is its costliest one.
+    Selected(Key, Option<SourceLine>),
     Table(TableQuery),
     Picture(PictureQuery),
     Chart(ChartQuery),
@@ -320,6 +322,7 @@ impl Question {
             | Self::Overview
             | Self::Findings
             | Self::Details(_)
+            | Self::Selected(..)
             | Self::Tooltip(_)
             | Self::Lanes(_)
             | Self::RunBars(_)

@@ -249,6 +249,13 @@ impl Session {
             Question::WriteLink(text, wording) => in_all_runs(&|scene| {
                 Answer::Link(links::write(scene, &Parameters::parse(text), *wording).text())
             }),
+            Question::Selected(key, line) => in_scene(&|scene| {
+                Answer::Selected(
+                    scene
+                        .function(*key)
+                        .map(|id| details::selected(scene, id, *line)),
+                )
+            }),
             Question::Details(id) => in_scene(&|scene| {
                 with_medians(scene, |scene| {
                     Answer::Details(

@@ -81,6 +81,7 @@ impl Runner {
         for effect in effects {
             runner.carry_out(effect);
         }
+        host::listen_to_embedder(runner.event_sender().reform(PageEvent::Handover));
         runner
     }
 
@@ -247,6 +248,20 @@ impl Runner {
             Effect::SaveSettings(settings) => {
                 show_theme(settings);
                 save_settings(settings);
+            }
+            Effect::AnswerEmbedder(errors) => host::answer_embedder(&errors.join("\n")),
+            Effect::TellSelection {
+                worker,
+                lens,
+                question,
+            } => {
+                let client = self.worker(worker);
+                self.spawn(async move {
+                    if let Ok(Some(selected)) = client.ask(lens, &question).await {
+                        host::tell_selection(&selected);
+                    }
+                    PageEvent::SelectionTold
+                });
             }
             Effect::ReplaceHistory(entry) => history::replace(&entry),
             Effect::PushHistory(number) => self.update(PageEvent::HistoryPushed {

@@ -1,8 +1,9 @@
 //! What goes into the workspace, and what comes out. An effect that has an outcome names the event that reports it.
 
-use super::{Baseline, Companions, InfoKey, Origin};
+use super::{Baseline, Companions, Handover, InfoKey, Origin};
 use crate::command::{Command, HistoryEntry, SourcePicker};
 use crate::files::FileHandle;
+use crate::question::GetSelected;
 use crate::settings::Settings;
 use crate::sources::SourceChoices;
 use profscope_protocol::{Export, Failure, Inspection, Key, Lens, Opened, ProfileInfo, Redact};
@@ -88,6 +89,15 @@ pub enum Effect {
     StartToastTimer,
     SaveSettings(Settings),
 
+    /// Answers a [`PageEvent::Handover`] with its errors, if it had any.
+    AnswerEmbedder(Vec<String>),
+    /// Gives [`PageEvent::SelectionTold`].
+    TellSelection {
+        worker: WorkerId,
+        lens: Lens,
+        question: GetSelected,
+    },
+
     /// Overwrites the browser's present history entry.
     ReplaceHistory(HistoryEntry),
     /// Adds an entry with this number. Gives [`PageEvent::HistoryPushed`] before any other event.
@@ -96,6 +106,8 @@ pub enum Effect {
 
 pub enum PageEvent {
     Command(Command),
+    Handover(Handover),
+    SelectionTold,
     Fetched {
         profile: u32,
         outcome: Result<FileHandle, String>,

@@ -40,6 +40,7 @@ impl Workspace {
     }
 
     pub(super) fn fail(&mut self, topic: Topic, text: String) {
+        self.note_error(&text);
         self.add_message(Message {
             text,
             is_error: true,

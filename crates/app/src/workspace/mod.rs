@@ -9,6 +9,7 @@ mod companion_news;
 mod companions;
 mod comparing;
 mod effect;
+mod embedding;
 mod linked_view;
 mod messages;
 mod opening;
@@ -28,6 +29,7 @@ pub use companions::Companions;
 pub use effect::{
     BaselineWorker, CopyKind, Destination, Effect, ExportJob, PageEvent, RemoteFile, WorkerId,
 };
+pub use embedding::Handover;
 pub use opening::Start;
 pub use profile::{Baseline, Comparing, InfoKey, OpenProfile, Origin, Stage};
 
@@ -91,6 +93,7 @@ pub struct Workspace {
     batch: batch::Batch,
     waiting: waiting::Waiting,
     steps: Steps,
+    embedding: embedding::Embedding,
     /// The effects collected during the present update. Empty between updates.
     effects: Vec<Effect>,
 }
@@ -109,7 +112,10 @@ impl Workspace {
 
     #[must_use]
     pub fn update(&mut self, event: PageEvent) -> Vec<Effect> {
+        self.note_subject(&event);
         match event {
+            PageEvent::Handover(handover) => self.take_handover(handover),
+            PageEvent::SelectionTold => {}
             PageEvent::Command(command) => self.run(command),
             PageEvent::Unpacked { profile, outcome } => self.unpacked(profile, outcome),
             PageEvent::Fetched { profile, outcome } => self.fetched(profile, outcome),
@@ -152,6 +158,7 @@ impl Workspace {
             PageEvent::ToastExpired => self.overlays.toast = None,
             PageEvent::HistoryPushed { is_accepted } => self.steps.finish_push(is_accepted),
         }
+        self.forget_subject();
         self.finish_update()
     }
 
@@ -166,6 +173,8 @@ impl Workspace {
         }
         self.start_reading_and_comparing();
         self.start_reading_links();
+        self.answer_embedder();
+        self.tell_selection();
         self.update_info();
         self.record_step();
         std::mem::take(&mut self.effects)

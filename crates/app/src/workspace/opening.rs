@@ -198,7 +198,7 @@ impl Workspace {
         }
     }
 
-    fn prepare(&mut self, id: u32, view_state: ViewState, baseline: Option<u32>) {
+    pub(super) fn prepare(&mut self, id: u32, view_state: ViewState, baseline: Option<u32>) {
         if let Some(profile) = self.get_mut(id) {
             profile.comparing = baseline.map(|baseline| Comparing::Wanted(Some(baseline)));
             (profile.view_state, profile.linked_view) = (Rc::new(view_state), None);

@@ -25,7 +25,8 @@ impl Workspace {
         let Some(tab) = self.profile_of(worker) else {
             return;
         };
-        let (id, files) = (tab.id, tab.arrival.origin.files());
+        let (id, files, is_from_embedder) =
+            (tab.id, tab.arrival.origin.files(), tab.is_from_embedder());
         let inspections = match outcome {
             Ok(inspections) => inspections,
             Err(failure) => return self.finish_reading(worker, Err(failure)),
@@ -40,6 +41,7 @@ impl Workspace {
         // A gmon.out that was left waiting must not take the executables of a profile that was opened since.
         let shown_wants_files = self.shown_before(id).is_some_and(OpenProfile::wants_files);
         let mut files = self.waiting.partners_of(&new, !shown_wants_files);
+        files.retain(|file| file.handle.is_from_embedder == is_from_embedder);
         files.extend(new);
         self.waiting.note(&files, self.batch.number);
         self.follow(id, worker, Plan::new(files));
@@ -48,8 +50,10 @@ impl Workspace {
     /// `id` is the tab that has stood for the files so far, and `worker` the one that has inspected them.
     fn follow(&mut self, id: u32, worker: WorkerId, plan: Plan<FileHandle>) {
         let Some(tab) = self.get(id) else { return };
-        let (is_linked, takes_text_as_source) =
-            (tab.arrival.link.is_some(), tab.arrival.takes_text_as_source);
+        let (is_linked, takes_text_as_source) = (
+            tab.arrival.link.is_some() || tab.is_from_embedder(),
+            tab.arrival.takes_text_as_source,
+        );
         let has_profile =
             !plan.profiles.is_empty() || !plan.incomplete.is_empty() || !plan.archives.is_empty();
         let mut archives = handles(plan.archives).into_iter();
@@ -65,7 +69,7 @@ impl Workspace {
                 .add(
                     archive.name.clone(),
                     archive.path.clone(),
-                    Origin::Given(Vec::new()),
+                    Origin::Given(vec![archive.clone()]),
                 )
                 .id;
             self.unpack(id, archive);
@@ -86,6 +90,9 @@ impl Workspace {
             strays.extend(plan.sources);
         }
         self.take_as_sources(handles(texts));
+        for stray in strays.iter().filter(|_| !has_profile) {
+            self.note_error(&Stray::new(stray).message);
+        }
         self.batch.failed |= !strays.is_empty();
         self.batch.strays.extend(strays.iter().map(Stray::new));
     }
@@ -141,10 +148,12 @@ impl Workspace {
     }
 
     /// The files take the archive's place in its tab, so that a link to it keeps its view and its baseline.
-    pub(super) fn unpacked(&mut self, id: u32, outcome: Result<Vec<FileHandle>, String>) {
-        let Some(name) = self.get(id).map(|tab| tab.name.clone()) else {
-            return;
-        };
+    pub(super) fn unpacked(&mut self, id: u32, mut outcome: Result<Vec<FileHandle>, String>) {
+        let Some(tab) = self.get(id) else { return };
+        let name = tab.name.clone();
+        for file in outcome.iter_mut().flatten() {
+            file.is_from_embedder = tab.is_from_embedder();
+        }
         let files = match outcome {
             Err(message) => return self.give_up(id, format!("{name}: {message}")),
             Ok(files) if files.is_empty() => {

@@ -79,6 +79,7 @@ impl Workspace {
                 self.worker_died(worker, failure.message)
             }
             Err(failure) if failure.kind == FailureKind::ModuleMissing => {
+                self.note_error(&failure.message);
                 self.effects.push(Effect::EndWorker(worker));
                 if let Some(profile) = self.get_mut(id) {
                     profile.stage = Stage::LacksModule(failure.message);
@@ -215,8 +216,9 @@ impl Workspace {
         // The baseline within a saved report comes back with the report. One in another tab must be given again.
         let in_other_tab = profile.baseline.take_if(|baseline| baseline.id.is_some());
         if profile.has_lost_a_worker {
-            profile.stage = Stage::Dead(cause);
+            profile.stage = Stage::Dead(cause.clone());
             profile.comparing = None;
+            self.note_error(&cause);
         } else {
             profile.has_lost_a_worker = true;
             profile.stage = Stage::Queued;

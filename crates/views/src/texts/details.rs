@@ -10,7 +10,35 @@ use crate::selection::operands::Operand;
 use crate::texts::profile_info::has_lines;
 use profscope_analysis::Accuracy;
 use profscope_model::profile::{FunctionId, PathId};
-use profscope_protocol::{Details, Hidden, PackageName, Within};
+use profscope_protocol::{Details, Hidden, PackageName, Selected, SourceLine, Within};
+
+pub(crate) fn selected(scene: &Scene, id: FunctionId, chosen: Option<SourceLine>) -> Selected {
+    let (data, function) = (scene.data, scene.data.function(id));
+    let costliest = || {
+        let lines = OperandLines::of_function(scene, id);
+        let places = lines.places(id, &lines.operand().measure, Positions::Lines);
+        // An inlined line is in another function's source.
+        let own = places.iter().filter(|found| {
+            found.place.line > 0 && [found.place.file, PathId::UNKNOWN].contains(&function.file)
+        });
+        let found = own.max_by_key(|found| {
+            found
+                .calls
+                .iter()
+                .fold(found.self_cost, |sum, call| sum.saturating_add(call.cost))
+        })?;
+        Some((found.place.file, found.place.line))
+    };
+    let chosen = chosen.and_then(|SourceLine { file, line }| Some((data.keys().path(file)?, line)));
+    let (file, line) = chosen
+        .or_else(costliest)
+        .unwrap_or((function.file, function.line));
+    Selected {
+        function: data.full_name(id, scene.lens.joins_names).into(),
+        file: (file != PathId::UNKNOWN).then(|| data.path(file).into()),
+        line: (line > 0).then_some(line),
+    }
+}
 
 pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
     let (data, function, node) = (scene.data, scene.data.function(id), scene.node(id));

@@ -92,7 +92,7 @@ impl Component for App {
             header::reveal_current_tab();
         }
         // A file can be opened again, but pasted text may exist nowhere else.
-        if workspace.has_pasted_profile() {
+        if workspace.has_pasted_profile() && !crate::host::is_framed() {
             self.leave_guard
                 .get_or_insert_with(listeners::ask_before_leaving);
         } else {

@@ -1,5 +1,6 @@
 //! Plays the runner's part: gives the workspace events, and looks at its state and its effects.
 
+mod embedding;
 mod history;
 mod messages;
 mod plans;
@@ -20,6 +21,7 @@ fn file(path: &str) -> FileHandle {
         path: path.into(),
         size: 100,
         last_modified: 0,
+        is_from_embedder: false,
         opaque: Rc::new(()),
     }
 }
