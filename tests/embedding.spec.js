@@ -3,6 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { pageModule } from "../tools/pages.js";
 import { test as base } from "./support/any-browser.js";
 import { DIST, expect, serve } from "./support/index.js";
 import { SHOP_SELF, shop } from "./support/profiles.js";
@@ -12,7 +13,7 @@ const PAGE = `<!doctype html>
 <body style="margin: 0">
 <script type="module">
   import { mount } from "./index.js";
-  Object.assign(window, { messages: [], events: [], viewers: [] });
+  Object.assign(window, { messages: [], events: [], viewers: [], lengthAtStart: history.length });
   addEventListener("message", ({ data }) => messages.push(data));
   window.add = (url) => {
     const box = document.body.appendChild(document.createElement("div"));
@@ -28,6 +29,7 @@ const PAGE = `<!doctype html>
 const test = base.extend({
   async host({ viewer }, use) {
     const host = await serve(join(import.meta.dirname, "../packages/npm"));
+    host.extra.set("page.js", pageModule());
     host.extra.set("index.html", PAGE).set("profscope.html", await readFile(join(DIST, "profscope.html")));
     const { driver } = viewer;
     const run = async (script, argument) => (await driver.enter(null), driver.evaluate(script, argument));
@@ -70,7 +72,6 @@ for (const kind of ["the single file in a sandbox", "a hosted viewer"]) {
       host,
       viewer,
     }) => {
-      const length = await host.run(() => history.length);
       const options = { baseline: [shop({ name: "old.out" })], view: { select: "render", view: "flame" } };
       expect(await host.open(shop({ renderCost: 890 }), options)).toBe(null);
       await viewer.driver.enter(0);
@@ -82,7 +83,7 @@ for (const kind of ["the single file in a sandbox", "a hosted viewer"]) {
         { place: 0, type: "select", function: "render", file: "/build/shop/src/output/text.c", line: 2 },
         { place: 0, ...PARSE },
       ]);
-      expect(await host.run(() => history.length)).toBe(length);
+      expect(await host.run(() => history.length - window.lengthAtStart)).toBe(0);
     });
 
     test("tells nothing of a dropped file", async ({ host, viewer }) => {
@@ -149,6 +150,18 @@ test("two viewers keep apart, and neither takes a message from another window", 
   expect(await host.run(() => JSON.stringify(window.messages))).not.toContain("forged");
   await viewer.driver.enter(0);
   expect(await viewer.texts(".profile-tab > button:first-child")).toEqual(["later.out"]);
+});
+
+test("a viewer that is moved within the page keeps its profile, and a call meanwhile is answered", async ({ host }) => {
+  await host.visit();
+  await host.add();
+  await host.open(shop(), { view: { select: "parse" } });
+  const move = () => document.body.append(window.viewers[0].frame.parentNode);
+  await expect.poll(host.events).toHaveLength(1);
+  await host.run(move);
+  await expect.poll(host.events).toMatchObject([PARSE, PARSE]);
+  await host.run(move);
+  expect(await host.open(shop({ render: "paint" }))).toBe(null);
 });
 
 test("the element fetches its profiles, follows its attributes and reports a missing file", async ({ host }) => {

@@ -18,6 +18,7 @@ def zigzag():
     return total
 absorb(10)
 zigzag()`,
+  "%%profscope --hdie x\ndef typed(x: int): pass\nassert typed.__annotations__ == {'x': int}\n'kept'",
   "%%profscope\nabsorb(5)\nraise KeyError('planted')",
 ];
 
@@ -57,9 +58,15 @@ test("%%profscope shows a cell's findings and source, and they stay in the saved
   const { lab, url } = await startLab(machine);
   await page.goto(url);
   await expect(page.getByText("| Idle")).toBeVisible();
+  // JupyterLab asks whether to fetch news.
+  await button(page, "No").click();
   await page.getByRole("menuitem", { name: "Run", exact: true }).click();
   await page.getByText("Run All Cells", { exact: true }).click();
-  await expect(page.locator(".jp-OutputArea")).toContainText(["4499998500000", "KeyError"]);
+  await expect(page.locator(".jp-OutputArea")).toContainText([
+    "4499998500000",
+    /--hdie.*The profile is kept.*'kept'/s,
+    "KeyError",
+  ]);
 
   const viewer = page.frameLocator("iframe[title=Profscope]").first();
   await expect(viewer.locator(".findings")).toContainText(/zigzag spends it in its own code.*In\[2\]\.py:2/);
@@ -77,14 +84,17 @@ test("%%profscope shows a cell's findings and source, and they stay in the saved
   await expect(viewer.getByText("helper.tally(count)")).toBeVisible();
   await viewer.getByRole("searchbox").fill("tally");
   await choose(viewer, "tally");
-  await expect(viewer.getByRole("tabpanel")).toContainText("helper.py");
+  await expect(viewer.getByRole("tabpanel")).toContainText("no costs by line");
+  await expect(viewer.getByText("helper.tally(count)")).toHaveCount(0);
   await expect(viewer.getByText("not for the notebook")).toHaveCount(0);
 
   await page.getByRole("menuitem", { name: "File", exact: true }).click();
   await page.getByText("Save Notebook", { exact: true }).click();
   const outputs = () =>
     JSON.parse(readFileSync(path, "utf8")).cells.map((cell) => cell.outputs.map((output) => output.output_type));
-  await expect.poll(outputs).toEqual([[], ["display_data", "execute_result"], ["display_data", "error"]]);
+  await expect
+    .poll(outputs)
+    .toEqual([[], ["display_data", "execute_result"], ["stream", "execute_result"], ["display_data", "error"]]);
   const output = JSON.parse(readFileSync(path, "utf8")).cells[1].outputs[0];
   const profile = /profiles&quot;:\[&quot;([^&]+)/.exec([output.data["text/html"]].flat().join(""))[1];
   const viewerBytes = JSON.stringify(output).length - profile.length;

@@ -26,7 +26,6 @@ const script = buildSync({
   bundle: true,
   minify: true,
   write: false,
-  external: ["stream/web"],
 }).outputFiles[0].text;
 // The report keeps the policy of the page that it replaces, so this one is the report's own, with one more script.
 const policy = /<meta http-equiv="Content-Security-Policy"[^>]*>/.exec(

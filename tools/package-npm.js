@@ -4,6 +4,7 @@
 import { execSync } from "node:child_process";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pageModule } from "./pages.js";
 
 /** Those that .github/workflows/release.yml builds for. */
 const PLATFORMS = ["linux-x64", "linux-arm64", "darwin-arm64", "win32-x64"];
@@ -26,6 +27,7 @@ function pack(folder, names, fields) {
 rmSync("target/npm", { recursive: true, force: true });
 cpSync("packages/npm", "target/npm/main", { recursive: true });
 cpSync("dist/profscope.html", "target/npm/main/profscope.html");
+writeFileSync("target/npm/main/page.js", pageModule());
 execSync("npx tsc --project packages/tsconfig.json", { stdio: "inherit" });
 const optionalDependencies = Object.fromEntries(PLATFORMS.map((platform) => [`@profscope/${platform}`, version]));
 pack("target/npm/main", [], { ...manifest, optionalDependencies });

@@ -1,6 +1,7 @@
 // The two forms of index.html, each under its Content-Security-Policy.
 
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { DATA_BLOCK_TAG } from "../www/js/single-file.js";
 
 const ALWAYS = ["default-src 'none'", "base-uri 'none'", "form-action 'none'"];
@@ -71,4 +72,9 @@ export function shellPage(template, { script, style, icon }) {
     resources: [`<link rel="icon" href="data:image/svg+xml,${encodeURIComponent(icon)}">`, `<style>${style}</style>`],
     scripts: [`${DATA_BLOCK_TAG}</script>`, `<script>${script}</script>`],
   });
+}
+
+/** The single file as a module of the npm package. */
+export function pageModule() {
+  return `export const html = ${JSON.stringify(readFileSync("dist/profscope.html", "utf8"))};\n`;
 }

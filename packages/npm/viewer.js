@@ -13,10 +13,10 @@ const PATIENCE_MS = 30_000;
 /**
  * Adds a viewer that fills the element.
  * @param {Element | ShadowRoot} element
- * @param {{url?: string | URL}} [options] `url` is that of the viewer's page. The default is the one beside this module.
+ * @param {{url?: string | URL}} [options] `url` is that of a viewer's page, to use in place of the one in this package
  */
-export function mount(element, { url = new URL("./profscope.html", import.meta.url) } = {}) {
-  const viewer = new Viewer(new URL(url, document.baseURI));
+export function mount(element, { url } = {}) {
+  const viewer = new Viewer(url === undefined ? null : new URL(url, document.baseURI));
   element.append(viewer.frame);
   return viewer;
 }
@@ -31,21 +31,38 @@ export class Viewer {
   #waiting = new Map();
   #lastId = 0;
 
-  /** @param {URL} url */
+  /** The messages that are not answered yet, after the last one that opened. @type {Map<number, object>} */
+  #sent = new Map();
+
+  /** @param {URL | null} url */
   constructor(url) {
     const { frame } = this;
     // Without an origin of its own, the frame keeps the user's files from this page's scripts.
-    const origin = url.origin === location.origin ? "" : " allow-same-origin";
+    const origin = url && url.origin !== location.origin ? " allow-same-origin" : "";
     frame.setAttribute("sandbox", `allow-scripts allow-downloads${origin}`);
-    Object.assign(frame, { title: "Profscope", allow: "clipboard-write *", src: url.href });
+    Object.assign(frame, { title: "Profscope", allow: "clipboard-write *" });
     frame.style.cssText = "display: block; width: 100%; height: 100%; border: 0";
 
     this.ready = this.#answerTo(undefined);
     // The failure is an event too, so nobody has to wait for this promise.
     this.ready.catch(() => {});
-    const giveUp = () => this.#waiting.has(undefined) && this.#fail(undefined, `No viewer has started at ${url}.`);
-    frame.addEventListener("load", () => setTimeout(giveUp, PATIENCE_MS), { once: true });
     addEventListener("message", (event) => this.#hear(event), { signal: this.#ending.signal });
+    this.#load(url).catch((error) => this.#fail(undefined, `The viewer could not be loaded. ${error}`));
+  }
+
+  /** @param {URL | null} url */
+  async #load(url) {
+    const { frame } = this;
+    // The page comes as a module, because bundlers lose or rewrite a file of HTML.
+    const source = url ? { src: url.href } : { srcdoc: (await import("./page.js")).html };
+    // A frame that changes its page while it is in the document may add an entry to the history.
+    const { parentNode, nextSibling } = frame;
+    frame.remove();
+    Object.assign(frame, source);
+    parentNode?.insertBefore(frame, nextSibling);
+    const reason = url ? `Check its address, ${url}.` : "This page's Content-Security-Policy may forbid it.";
+    const giveUp = () => this.#waiting.has(undefined) && this.#fail(undefined, `The viewer has not started. ${reason}`);
+    frame.addEventListener("load", () => setTimeout(giveUp, PATIENCE_MS), { once: true });
   }
 
   /**
@@ -59,10 +76,16 @@ export class Viewer {
     const id = ++this.#lastId;
     if (!this.frame.contentWindow) throw new Error("The viewer is no longer in the page.");
     const message = { profscope: VERSION, type: "open", id, files: listed(files), baseline: listed(baseline), view };
+    this.#post(message);
+    this.#sent.set(id, message);
+    return this.#answerTo(id);
+  }
+
+  /** @param {object} message */
+  #post(message) {
     // A sandboxed frame has no origin to name.
     const origin = this.frame.sandbox.contains("allow-same-origin") ? new URL(this.frame.src).origin : "*";
-    this.frame.contentWindow.postMessage(message, origin);
-    return this.#answerTo(id);
+    this.frame.contentWindow?.postMessage(message, origin);
   }
 
   /**
@@ -90,12 +113,16 @@ export class Viewer {
     if (data.profscope !== VERSION) {
       this.#fail(undefined, `This module takes messages of version ${VERSION}, not ${data.profscope}.`);
     } else if (data.type === "error") {
+      this.#sent.delete(data.id);
       this.#fail(data.id, data.message);
     } else if (data.type === "select") {
       this.#emit("select", { function: data.function, file: data.file, line: data.line });
     } else if (data.type === "opened") {
+      for (const id of this.#sent.keys()) if (id < data.id) this.#sent.delete(id);
       this.#waiting.get(data.id)?.();
     } else if (data.type === "ready") {
+      // A frame starts anew when it is moved within the page.
+      for (const message of this.#sent.values()) this.#post(message);
       this.#waiting.get(undefined)?.();
       this.#emit("ready", null);
     }

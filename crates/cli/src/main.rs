@@ -86,14 +86,15 @@ fn main() -> ExitCode {
     })
 }
 
-/// `profscope FILE` is short for `profscope open FILE`. A word that names no file is left to be refused as a command.
+/// `profscope FILE` is short for `profscope open FILE`. A word that looks like no path is left to be refused as a command.
 fn words() -> Vec<OsString> {
     let mut words = Vec::from_iter(std::env::args_os());
+    let is_path = |path: &Path| path.exists() || path.extension().is_some();
     let is_command =
         |word: &OsString| word == "help" || Arguments::command().find_subcommand(word).is_some();
     if words
         .get(1)
-        .is_some_and(|word| !is_command(word) && Path::new(word).exists())
+        .is_some_and(|word| !is_command(word) && is_path(Path::new(word)))
     {
         words.insert(1, "open".into());
     }

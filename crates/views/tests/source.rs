@@ -120,3 +120,27 @@ fn the_costliest_lines_are_those_of_the_whole_program_and_lead_to_their_place() 
         "3"
     );
 }
+
+#[test]
+fn a_python_function_without_costs_by_line_shows_its_text() {
+    let mut session = open(
+        std::fs::read(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/../../tests/fixtures/pstats/primes.prof"
+        ))
+        .unwrap(),
+    );
+    let function = id(&session, "is_prime");
+    let Answer::Details(details) = session.answer(&Lens::default(), &Question::Details(function))
+    else {
+        panic!()
+    };
+    let text = "\n\n\n\n\n@cached\ndef is_prime(\n    n,\n):\n# why\n\n    return n\n\n\ndef other():\n    pass\n";
+    session.set_source(details.source_files[0].id, Some(text.into()));
+    let table = table(&mut session, &Lens::default(), all_rows(lines(function)));
+    assert_eq!(keys(&table), ["position", "source"]);
+    assert_eq!(
+        cells(&table, &["position"])[1..],
+        ["6", "7", "8", "9", "10", "11", "12"]
+    );
+}

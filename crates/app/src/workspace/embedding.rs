@@ -1,7 +1,7 @@
 //! What a page that embeds the viewer may open, and what it hears. It hears only about files that it gave itself, because
 //! it may be any site, and the user may drop a private profile on the viewer.
 
-use super::{Effect, OpenProfile, Origin, PageEvent, Stage, Workspace};
+use super::{Effect, OpenProfile, Origin, PageEvent, Stage, Topic, Workspace};
 use crate::files::FileHandle;
 use crate::question::GetSelected;
 use crate::view_state::ViewState;
@@ -28,13 +28,30 @@ pub(super) struct Embedding {
 struct Pending {
     /// The tabs for the files have this id or a higher one.
     first_id: u32,
+    is_comparison: bool,
     errors: Vec<String>,
+}
+
+impl Embedding {
+    pub fn first_new_id(&self) -> Option<u32> {
+        Some(self.pending.as_ref()?.first_id)
+    }
+}
+
+impl Origin {
+    pub(super) fn is_from_embedder(&self) -> bool {
+        match self {
+            Self::Given(files) | Self::Files(files) | Self::Runs(files) => {
+                !files.is_empty() && files.iter().all(|file| file.is_from_embedder)
+            }
+            Self::Report(_) => false,
+        }
+    }
 }
 
 impl OpenProfile {
     pub(super) fn is_from_embedder(&self) -> bool {
-        let files = self.arrival.origin.files();
-        !files.is_empty() && files.iter().all(|file| file.is_from_embedder)
+        self.arrival.origin.is_from_embedder()
     }
 
     /// An executable or a source map of the user's would add names that the embedder does not know.
@@ -64,11 +81,12 @@ impl Workspace {
         }
         self.begin_batch();
         let first_id = self.last_ids.profile + 1;
+        let is_comparison = !baseline.is_empty();
         self.embedding.pending = Some(Pending {
             first_id,
+            is_comparison,
             errors: Vec::new(),
         });
-        let is_comparison = !baseline.is_empty();
         let [id, baseline] =
             [files, baseline].map(|files| self.add_handed_over(files, is_comparison));
         if let Some(id) = id {
@@ -131,9 +149,14 @@ impl Workspace {
         self.embedding.is_heard = false;
     }
 
-    /// Answers once the files are shown or given up. If they fail, the embedder's earlier files stay open.
+    /// Answers once the files are shown or given up. If they fail, the embedder's earlier files stay open in their place.
     pub(super) fn answer_embedder(&mut self) {
-        let Some(Pending { first_id, .. }) = self.embedding.pending else {
+        let Some(Pending {
+            first_id,
+            is_comparison,
+            ..
+        }) = self.embedding.pending
+        else {
             return;
         };
         let theirs = || {
@@ -151,22 +174,33 @@ impl Workspace {
         if new().any(is_under_way) {
             return;
         }
-        let is_open = new().any(|profile| profile.info().is_some());
-        let earlier = Vec::from_iter(
-            theirs()
-                .map(|profile| profile.id)
-                .filter(|&id| id < first_id),
-        );
+        let is_open = new().any(|profile| {
+            profile.info().is_some() && (!is_comparison || profile.baseline.is_some())
+        });
+        let ids = theirs().map(|profile| profile.id);
+        for id in Vec::from_iter(ids.filter(|&id| (id < first_id) == is_open)) {
+            self.close(id);
+        }
         let mut errors = self
             .embedding
             .pending
             .take()
+            .filter(|_| !is_open)
             .map(|pending| pending.errors)
             .unwrap_or_default();
-        if errors.is_empty() && !is_open {
-            errors.push("No profile is among these files.".into());
-        } else if errors.is_empty() {
-            earlier.into_iter().for_each(|id| self.close(id));
+        if !is_open && errors.is_empty() {
+            errors.push(
+                if is_comparison {
+                    "The files and the baseline must each hold a profile."
+                } else {
+                    "No profile is among these files."
+                }
+                .into(),
+            );
+        }
+        // Closing a tab has taken its messages along.
+        for error in &errors {
+            self.fail(Topic::Batch, error.clone());
         }
         self.effects.push(Effect::AnswerEmbedder(errors));
     }

@@ -40,7 +40,7 @@ impl Workspace {
             self.steps.begin(Action::Single);
             self.show(id);
         }
-        let name = self.distinct_name(id, &file_name, &path);
+        let name = self.distinct_name(id, &file_name, &path, origin.is_from_embedder());
         let arrival = Arrival {
             origin,
             file_name,
@@ -56,22 +56,37 @@ impl Workspace {
 
     /// A unique name for the tab of profile `id`. Tabs whose files have the same name are all named by their paths
     /// (`a/perf.data`, `b/perf.data`). If the paths are equal too, a number is added: `perf.data (2)`.
-    fn distinct_name(&mut self, id: u32, file_name: &str, path: &str) -> String {
+    fn distinct_name(
+        &mut self,
+        id: u32,
+        file_name: &str,
+        path: &str,
+        is_from_embedder: bool,
+    ) -> String {
+        // The embedder hears these names in errors, so they must not depend on the user's files.
+        let replaced_below = self.embedding.first_new_id().unwrap_or(0);
+        let is_rival = |other: &OpenProfile| {
+            other.id != id
+                && (!is_from_embedder || other.is_from_embedder() && other.id >= replaced_below)
+        };
         let mut name = file_name;
         for other in self
             .profiles
             .iter_mut()
-            .filter(|other| other.id != id && other.arrival.file_name == file_name)
+            .filter(|other| is_rival(other) && other.arrival.file_name == file_name)
         {
             name = path;
-            if other.name == other.arrival.file_name && other.arrival.path != path {
+            if other.name == other.arrival.file_name
+                && other.arrival.path != path
+                && other.is_from_embedder() == is_from_embedder
+            {
                 other.name.clone_from(&other.arrival.path);
             }
         }
         let is_free = |name: &String| {
             self.profiles
                 .iter()
-                .all(|other| other.id == id || other.name != *name)
+                .all(|other| !is_rival(other) || other.name != *name)
         };
         let numbered = (2..).map(|number| format!("{name} ({number})"));
         [name.to_owned()]
@@ -309,7 +324,7 @@ impl Workspace {
             profile.arrival.file_name.clone(),
             profile.arrival.path.clone(),
         );
-        let name = self.distinct_name(id, &file_name, &path);
+        let name = self.distinct_name(id, &file_name, &path, profile.is_from_embedder());
         if let Some(profile) = self.get_mut(id) {
             profile.name = name;
         }

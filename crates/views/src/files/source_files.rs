@@ -70,10 +70,21 @@ pub(crate) fn all(data: &Data, memos: &Memos) -> Vec<SourceFile> {
     describe(data, lines.iter().copied())
 }
 
+/// Whether the text of a function in this file can be shown without costs by line, as cProfile has none. In Python, the
+/// indentation tells where a function ends.
+pub(crate) fn shows_definitions(path: &str) -> bool {
+    path.ends_with(".py")
+}
+
 fn last_lines(profile: &Profile) -> Vec<(PathId, u32)> {
     let mut last_lines = vec![0; profile.paths.count()];
     let mut note =
         |file: PathId, line: u32| last_lines[file.index()] = line.max(last_lines[file.index()]);
+    for function in &profile.functions {
+        if shows_definitions(profile.paths.get(function.file.0)) {
+            note(function.file, function.line);
+        }
+    }
     for frame in &profile.frames {
         note(frame.file, frame.line);
     }

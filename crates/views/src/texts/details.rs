@@ -146,7 +146,11 @@ pub(crate) fn details(scene: &Scene, id: FunctionId) -> Details {
             places
                 .iter()
                 .chain(&instructions)
-                .map(|found| (found.place.file, found.place.line)),
+                .map(|found| (found.place.file, found.place.line))
+                .chain(
+                    source_files::shows_definitions(data.path(function.file))
+                        .then_some((function.file, function.line)),
+                ),
         ),
     }
 }

@@ -70,11 +70,14 @@ def display(arguments: list[str], folder: Path, height: int) -> None:
     command = ["report", "-o", "-", *arguments]
     if "--include-source" in arguments:
         report = _tool.run([*command, "--source", str(folder)])
-    elif has_cells(folder) and not any(argument.startswith("--redact") for argument in arguments):
+    elif has_cells(folder) and not any(argument.startswith(("--redact", "--source")) for argument in arguments):
         # The tool looks for source under the folder that it runs in.
         report = _tool.run([*command, "--include-source"], folder)
     else:
         report = _tool.run(command)
+    if _cell.FIELD not in report:
+        # An option such as --help has made the tool print something else.
+        raise _tool.ProfscopeError(report)
     shell().display_pub.publish({"text/html": _cell.frame(report, height), "text/plain": "Profscope shows a profile here."})
 
 
@@ -89,6 +92,8 @@ def as_file(profile: Profile, path: Path) -> Path:
     if isinstance(profile, cProfile.Profile):
         profile.create_stats()
     stats: dict[Function, Any] = vars(profile)["stats"]
+    if not stats:
+        raise _tool.ProfscopeError("This profile is empty, because nothing ran while it was enabled.")
     cells = {file: write_cell(file, path.parent) for file in {file for file, _, _ in stats}}
 
     def renamed(function: Function) -> Function:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -23,8 +24,9 @@ def executable() -> Path:
 
 def run(arguments: Sequence[str], folder: Path | None = None) -> str:
     """Returns what the tool prints, and passes its warnings on."""
+    plain = {**os.environ, "NO_COLOR": "1"}
     ended = subprocess.run(
-        [executable(), *arguments], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
+        [executable(), *arguments], cwd=folder, env=plain, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
     )
     if ended.returncode != 0:
         raise ProfscopeError(ended.stderr.strip().removeprefix("error: "))

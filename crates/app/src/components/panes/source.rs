@@ -190,9 +190,10 @@ impl Component for SourceView {
                 .title("Source is read on this device only")
                 .sends(dispatch, Command::PickSources(picker))
         };
+        let has_costs = screen.info.has_lines || screen.info.has_addresses;
         let tools = vec![
-            listing_switch(screen),
-            when(table_id != TableId::CostliestLines, || {
+            when(has_costs, || listing_switch(screen)),
+            when(has_costs && table_id != TableId::CostliestLines, || {
                 let hottest = button("Hottest").title("Go to the hottest row of this function");
                 hottest.calls(context.link().callback(|_| Message::ShowHottest))
             }),
@@ -234,7 +235,7 @@ impl Component for SourceView {
         }
         html! {
             <>
-                { when(screen.info.has_lines || screen.info.has_addresses, || block("bar wrapping", tools)) }
+                { when(has_costs || !files.is_empty(), || block("bar wrapping", tools)) }
                 { block("notices", notices) }
                 <TableView key={table_id.key()} screen={screen.clone()} {table_id} jumps={self.jumps} />
             </>

@@ -140,3 +140,25 @@ fn the_files_of_the_embedders_archive_are_its_own() {
     assert_eq!(page.answer(), Some(&[][..]));
     assert!(page.tells_selection_of(1));
 }
+
+#[test]
+fn an_error_does_not_betray_that_the_user_has_a_file_of_that_name() {
+    let mut page = Page::showing(&["secret.out"]);
+    page.hand_over(&["secret.out"], &[]);
+    page.refuse(2, FailureKind::Invalid);
+    assert_eq!(page.answer().unwrap(), ["secret.out: No."]);
+}
+
+#[test]
+fn a_file_keeps_its_name_when_it_is_given_again_and_is_not_shown_without_its_baseline() {
+    let mut page = embedded();
+    page.hand_over(&["theirs.out"], &[]);
+    page.read(2);
+    page.hand_over(&["new.out"], &["bad.out"]);
+    page.refuse(4, FailureKind::Invalid);
+    page.read(3);
+    page.finish_comparing(Ok(ProfileInfo::default()));
+    assert_eq!(page.answer().unwrap(), ["bad.out: No."]);
+    let names = Vec::from_iter(page.workspace.profiles.iter().map(|profile| &profile.name));
+    assert_eq!(names, ["theirs.out"]);
+}

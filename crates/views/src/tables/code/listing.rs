@@ -2,11 +2,13 @@
 
 use crate::figures::scene::Scene;
 use crate::files::source::CodeLine;
+use crate::files::source_files::shows_definitions;
 use profscope_analysis::{CallCost, PlaceCost};
-use profscope_model::profile::{FunctionId, PathId, Place};
+use profscope_model::profile::{Function, FunctionId, PathId, Place};
 
 /// Source lines without cost are shown this far around those with cost.
 const CONTEXT_LINES: u32 = 4;
+const MOST_LINES_OF_DEFINITION: u32 = 10_000;
 
 pub(super) enum Entry {
     /// A heading for the lines of a file. `is_inlined` is set if that is not the function's own file.
@@ -92,22 +94,65 @@ pub(super) fn by_line(scene: &Scene, id: FunctionId, mut places: Vec<PlaceCost>)
     entries
 }
 
-fn lines_of_file(scene: &Scene, file: PathId, places: &[PlaceCost]) -> Vec<Entry> {
-    let context = |line| {
-        let cost = PlaceCost {
-            place: Place {
-                file,
-                line,
-                address: 0,
-            },
-            ..PlaceCost::default()
-        };
-        Some(Entry::Code {
-            cost,
-            text: Some(source_line(scene, file, line)?),
-            target: None,
-        })
+/// A Python function's text, without costs. `None` without its source.
+pub(super) fn definition(scene: &Scene, id: FunctionId) -> Option<Vec<Entry>> {
+    let Function {
+        file, line: first, ..
+    } = scene.data.function(id);
+    if first == 0 || !shows_definitions(scene.data.path(file)) {
+        return None;
+    }
+    let margin = source_line(scene, file, first)?.indent();
+    let (is_module, mut has_begun) = (scene.data.raw_name(id) == "<module>", false);
+    let mut is_within = |text: &CodeLine| {
+        let start = text.text().trim_start().chars().next();
+        let is_outer = text.indent().is_some() && text.indent() <= margin && start != Some(')');
+        // Decorators come before the line that starts the function.
+        let is_past = is_outer && has_begun;
+        has_begun |= is_outer && start != Some('@');
+        is_module || !is_past
     };
+    let lines = (first..first.saturating_add(MOST_LINES_OF_DEFINITION))
+        .map_while(|line| context_line(scene, file, line));
+    let mut lines =
+        Vec::from_iter(lines.take_while(|entry| entry.text().is_some_and(&mut is_within)));
+    while lines
+        .pop_if(|entry| {
+            entry
+                .text()
+                .is_some_and(|text| text.text().trim().is_empty())
+        })
+        .is_some()
+    {}
+    remove_common_indentation(&mut lines);
+    lines.insert(
+        0,
+        Entry::File {
+            file,
+            is_inlined: false,
+        },
+    );
+    Some(lines)
+}
+
+fn context_line(scene: &Scene, file: PathId, line: u32) -> Option<Entry> {
+    let cost = PlaceCost {
+        place: Place {
+            file,
+            line,
+            address: 0,
+        },
+        ..PlaceCost::default()
+    };
+    Some(Entry::Code {
+        cost,
+        text: Some(source_line(scene, file, line)?),
+        target: None,
+    })
+}
+
+fn lines_of_file(scene: &Scene, file: PathId, places: &[PlaceCost]) -> Vec<Entry> {
+    let context = |line| context_line(scene, file, line);
     let (mut entries, mut last_shown) = (Vec::new(), 0u32);
     for (index, cost) in places.iter().enumerate() {
         let (line, next) = (

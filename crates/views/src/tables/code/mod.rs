@@ -55,6 +55,8 @@ struct CodeSheet<'a> {
     place_width: Option<usize>,
     wanted: Option<SourceLine>,
     entries: Vec<Entry>,
+    /// Why the entries have no costs, if they have none.
+    lack: Option<&'static str>,
     /// The self cost of the hottest row.
     hottest: i64,
     /// The added columns, less those in which the function has no cost.
@@ -84,8 +86,35 @@ fn advice_on_lines(scene: &Scene) -> &'static str {
 pub(super) fn sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Box<dyn Sheet + 'a> {
     match code_sheet(scene, request) {
         Ok(sheet) => Box::new(sheet),
-        Err(empty) => Box::new(empty),
+        Err(empty) => match definition_sheet(scene, request, empty.0) {
+            Some(sheet) => Box::new(sheet),
+            None => Box::new(empty),
+        },
     }
+}
+
+/// The function's text alone. `lack` says why it has no costs.
+fn definition_sheet<'a>(
+    scene: &'a Scene<'a>,
+    request: &Request,
+    lack: &'static str,
+) -> Option<CodeSheet<'a>> {
+    let function = Some(request.function).filter(|_| request.positions == Positions::Lines)?;
+    Some(CodeSheet {
+        scene,
+        lines: OperandLines::of_function(scene, function),
+        function,
+        by_address: false,
+        place_width: None,
+        wanted: request.wanted,
+        entries: listing::definition(scene, function)?,
+        lack: Some(lack),
+        hottest: 0,
+        extras: Vec::new(),
+        changes: None,
+        is_in_order: true,
+        arrows: None,
+    })
 }
 
 fn code_sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Result<CodeSheet<'a>, Empty> {
@@ -146,6 +175,7 @@ fn code_sheet<'a>(scene: &'a Scene<'a>, request: &Request) -> Result<CodeSheet<'
         extras: Extra::chosen(scene, request.extras)
             .filter_map(with_costs)
             .collect(),
+        lack: None,
         changes,
         is_in_order,
         arrows: JumpArrows::new(&entries, by_address).filter(|_| is_in_order),
@@ -260,6 +290,9 @@ impl CodeSheet<'_> {
     }
 
     fn note(&self) -> String {
+        if let Some(lack) = self.lack {
+            return lack.replace('`', "");
+        }
         let can_add = self
             .lines
             .operand()

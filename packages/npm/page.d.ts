@@ -1,0 +1,2 @@
+/** The text of profscope.html. tools/package-npm.js writes the module. */
+export const html: string;
