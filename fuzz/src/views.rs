@@ -27,6 +27,7 @@ pub fn show(profile: Profile, event: &str, choice: usize) {
         },
     });
     let lens = Lens {
+        unique_names: false,
         event: Some(event.into()),
         slice,
         against: [Against::Rest, Against::Slice(other_slice)]
