@@ -256,7 +256,8 @@ fn the_time_and_the_memory_of_a_php_program_are_found() {
 #[ignore = "needs Go"]
 fn go_tests_and_go_programs_are_recorded() {
     let bench = Bench::new();
-    bench.prepare("rm planted.c && go build -o planted");
+    // Once it has been touched, only the tool knows that it is the file that ran.
+    bench.prepare("rm planted.c && go build -o planted && sleep 0.3 && touch planted");
     bench.record("go test").assert_finds("go", "planted");
     bench.record("--memory go test").assert_finds("go", "hoard");
     if native_profiler() == "perf" {

@@ -89,9 +89,10 @@ fn show(arguments: &Arguments, destination: &Destination, recorded: Recorded) ->
             path.display()
         ),
     });
+    let reading =
+        recorded.reading(Reading::default().of_recording(recipe, Telling::WithoutMatches));
     drop(recorded);
 
-    let reading = Reading::default().of_recording(recipe, Telling::WithoutMatches);
     let top = top::Arguments::of_file(
         path.clone(),
         reading.clone(),

@@ -86,6 +86,8 @@ pub struct Recorded {
     pub exit_code: i32,
     /// One for each process or worker. There may be none.
     pub files: Vec<PathBuf>,
+    /// An executable that the files need, and could not tell from another build.
+    executable: Option<PathBuf>,
     scratch: Scratch,
 }
 
@@ -193,12 +195,21 @@ impl Recorder {
             recipe: self.recipe,
             exit_code: ending.exit_code,
             files,
+            executable: target
+                .unmarked_executable()
+                .filter(|_| self.recipe.launch == Launch::Around("perf")),
             scratch,
         })
     }
 }
 
 impl Recorded {
+    /// The options with the executable that these files need.
+    pub fn reading(&self, mut options: Reading) -> Reading {
+        options.executable.extend(self.executable.clone());
+        options
+    }
+
     /// Fails if nothing was measured, with what is known about the reason.
     pub fn check(&self) -> Result<()> {
         let bytes: u64 = self

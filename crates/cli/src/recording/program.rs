@@ -7,7 +7,7 @@ use profscope_recipes::Program;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Enough for a script's first line, and for all of a version manager's stand-in.
 const HEAD_BYTES: u64 = 1024;
@@ -51,6 +51,12 @@ pub struct Target {
 }
 
 impl Target {
+    /// The program's file, if it has no build id by which a recording of perf could tell it, as older releases of Go build it.
+    pub(super) fn unmarked_executable(&self) -> Option<PathBuf> {
+        let path = self.invocation.find(&self.invocation.program);
+        path.filter(|path| has_section(path, ".note.gnu.build-id") == Some(false))
+    }
+
     pub fn new(invocation: Invocation) -> Result<Self> {
         if let Some(folder) = &invocation.folder {
             ensure!(folder.is_dir(), "There is no folder {}.", folder.display());
@@ -93,7 +99,7 @@ impl Target {
             {
                 (Program::Python, None)
             }
-            _ if is_of_go(&path) => (Program::GoBinary, None),
+            _ if has_section(&path, ".go.buildinfo") == Some(true) => (Program::GoBinary, None),
             _ => by_script().unwrap_or((Program::Native, None)),
         };
         let instead = match (&*name, first_argument) {
@@ -179,10 +185,13 @@ fn starts_python_through_shell(head: &str) -> bool {
         .is_some_and(|line| line.starts_with("'''exec'"))
 }
 
-fn is_of_go(path: &Path) -> bool {
-    let has_section = |file| {
-        object::File::parse(&ReadCache::new(file))
-            .is_ok_and(|elf| elf.section_by_name(".go.buildinfo").is_some())
-    };
-    File::open(path).is_ok_and(has_section)
+/// `None` unless the file is an ELF executable.
+fn has_section(path: &Path, name: &str) -> Option<bool> {
+    let file = ReadCache::new(File::open(path).ok()?);
+    Some(
+        object::File::parse(&file)
+            .ok()?
+            .section_by_name(name)
+            .is_some(),
+    )
 }

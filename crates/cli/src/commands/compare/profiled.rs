@@ -110,7 +110,7 @@ fn side(recordings: &[Recorded], trial: &Trial, reading: &Reading) -> Result<Pro
         recorded.check()?;
         Ok((
             format!("run {number}"),
-            files::profile(&recorded.files, reading)?.into_one_run(),
+            files::profile(&recorded.files, &recorded.reading(reading.clone()))?.into_one_run(),
         ))
     };
     let runs = recordings
