@@ -138,7 +138,11 @@ test("two viewers keep apart, and neither takes a message from another window", 
   await viewer.driver.enter(1);
   await viewer.driver.evaluate((file) => {
     const files = [{ name: "forged.out", bytes: new TextEncoder().encode(file.content) }];
-    parent.frames[0].postMessage({ profscope: 1, type: "open", id: "forged", files }, "*");
+    // Browsers number frames in the order in which they came.
+    parent.frames[parent.frames[0] === window ? 1 : 0].postMessage(
+      { profscope: 1, type: "open", id: "forged", files },
+      "*",
+    );
   }, shop());
   await viewer.expectColumn("Self", { paint: 690 });
 

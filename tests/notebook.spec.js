@@ -92,9 +92,9 @@ test("%%profscope shows a cell's findings and source, and they stay in the saved
   await page.getByText("Save Notebook", { exact: true }).click();
   const outputs = () =>
     JSON.parse(readFileSync(path, "utf8")).cells.map((cell) => cell.outputs.map((output) => output.output_type));
-  await expect
-    .poll(outputs)
-    .toEqual([[], ["display_data", "execute_result"], ["stream", "execute_result"], ["display_data", "error"]]);
+  const expected = [[], ["display_data", "execute_result"], ["stream", "execute_result"], ["display_data", "error"]];
+  // The file cannot be parsed while it is being written.
+  await expect(() => expect(outputs()).toEqual(expected)).toPass({ timeout: 30_000 });
   const output = JSON.parse(readFileSync(path, "utf8")).cells[1].outputs[0];
   const profile = /profiles&quot;:\[&quot;([^&]+)/.exec([output.data["text/html"]].flat().join(""))[1];
   const viewerBytes = JSON.stringify(output).length - profile.length;

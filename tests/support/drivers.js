@@ -120,7 +120,7 @@ async function launchWebKit(downloads) {
     goto: (url) => driver.get(url),
     async enter(place) {
       await driver.switchTo().defaultContent();
-      if (place !== null) await driver.switchTo().frame(place);
+      if (place !== null) await driver.switchTo().frame((await driver.findElements(By.css("iframe")))[place]);
     },
     evaluate: (script, argument) => driver.executeScript(script, argument),
     click: (xpath) => find(xpath).click(),

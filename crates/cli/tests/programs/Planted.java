@@ -11,7 +11,9 @@ public class Planted {
     }
 
     static void hoard() {
-        for (int block = 0; block < 100_000; block++) kept = new byte[4096];
+        // Flight Recorder samples allocations by the clock, so a short burst may be missed.
+        long end = System.nanoTime() + 600_000_000L;
+        while (System.nanoTime() < end) kept = new byte[4096];
     }
 
     public static void main(String[] arguments) {
