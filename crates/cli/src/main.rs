@@ -94,7 +94,7 @@ fn words() -> Vec<OsString> {
         |word: &OsString| word == "help" || Arguments::command().find_subcommand(word).is_some();
     if words
         .get(1)
-        .is_some_and(|word| !is_command(word) && is_path(Path::new(word)))
+        .is_some_and(|word| is_path(Path::new(word)) && !is_command(word))
     {
         words.insert(1, "open".into());
     }

@@ -5,7 +5,6 @@ use crate::terminal;
 use crate::viewer::single_file::Viewer;
 use anyhow::Result;
 use clap::Args;
-use profscope_recipes::Launch;
 use profscope_views::export::top::Recording;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -100,7 +99,7 @@ fn show(arguments: &Arguments, destination: &Destination, recorded: Recorded) ->
         arguments.limit,
     );
     let profile = top.read()?;
-    if recipe.launch == Launch::Around("perf") {
+    if recording::uses_perf(recipe) {
         recording::keep_executables(&profile);
     }
     if arguments.format == TextOrJson::Text {

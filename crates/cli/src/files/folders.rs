@@ -11,7 +11,7 @@ use profscope_plan::Arrival;
 use std::path::{Path, PathBuf};
 
 /// The folder's plain files that are not hidden, sorted by name.
-pub(super) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in folder
         .read_dir()

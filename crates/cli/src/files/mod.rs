@@ -12,6 +12,6 @@ mod series;
 mod slices;
 mod telling;
 
-pub use folders::{newest_profile, side};
+pub use folders::{files_in, newest_profile, side};
 pub use reading::profile;
 pub use series::{for_page, order_as_named, series, tell_of_misplaced_numbers};

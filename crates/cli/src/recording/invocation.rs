@@ -114,8 +114,13 @@ impl Invocation {
     /// Without its standard streams.
     pub(super) fn command(&self) -> Command {
         // Windows looks for `.cmd` files, and for files in the program's folder, only if it is told where they are.
-        let found = self.find(&self.program).filter(|_| cfg!(windows));
-        let mut command = Command::new(found.map_or_else(|| self.program.clone(), OsString::from));
+        let mut command = if cfg!(windows)
+            && let Some(path) = self.find(&self.program)
+        {
+            Command::new(path)
+        } else {
+            Command::new(&self.program)
+        };
         command.args(&self.arguments).envs(
             self.variables
                 .iter()

@@ -4,13 +4,13 @@ use super::invocation::{Invocation, Variable};
 use super::program::Target;
 use super::running::{Role, Signals, Streams, start};
 use super::{heaptrack, py_spy, shield};
-use crate::files;
+use crate::files::{self, files_in};
 use crate::options::{Reading, Telling};
 use anyhow::{Context, Result, anyhow, ensure};
 use profscope_recipes::{Extra, Launch, Program, Recipe};
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use tempfile::TempDir;
 
 /// The files that are put into a program's runtime, by their paths in the folder `{aside}`. In `node_modules`, a hook is
@@ -91,6 +91,10 @@ pub struct Recorded {
     scratch: Scratch,
 }
 
+pub fn uses_perf(recipe: &Recipe) -> bool {
+    recipe.launch == Launch::Around("perf")
+}
+
 impl Recorder {
     pub(super) fn options(&self, scratch: &Scratch) -> Vec<OsString> {
         let extras = self.extras.iter().map(|extra| extra.options);
@@ -116,7 +120,7 @@ impl Recorder {
                             .chain(program.words()),
                     )
                 };
-                if profiler == "perf" && shield::is_possible(given) {
+                if uses_perf(self.recipe) && shield::is_possible(given) {
                     shield::blocking(&around(&shield::unblocking(given)))
                 } else {
                     around(given)
@@ -178,7 +182,7 @@ impl Recorder {
                     fs::write(scratch.aside().join(INTERRUPTED_MARK), name).ok();
                 }
             };
-            let role = if self.recipe.launch == Launch::Around("perf") {
+            let role = if uses_perf(self.recipe) {
                 Role::Perf
             } else {
                 Role::Program
@@ -195,9 +199,11 @@ impl Recorder {
             recipe: self.recipe,
             exit_code: ending.exit_code,
             files,
-            executable: target
-                .unmarked_executable()
-                .filter(|_| self.recipe.launch == Launch::Around("perf")),
+            executable: if uses_perf(self.recipe) {
+                target.unmarked_executable()
+            } else {
+                None
+            },
             scratch,
         })
     }
@@ -251,13 +257,4 @@ pub(super) fn last_words(log: &[u8]) -> Option<String> {
         .lines()
         .rfind(|line| line.contains(char::is_alphabetic))
         .map(|line| line.trim().into())
-}
-
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = folder
-        .read_dir()?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
 }

@@ -16,7 +16,7 @@ pub mod turns;
 
 pub use choosing::{Choice, Wish, choose};
 pub use invocation::{Invocation, quoted};
-pub use launching::{Recorded, Recorder};
+pub use launching::{Recorded, Recorder, uses_perf};
 pub use program::Target;
 pub use py_spy::exec_traceable;
 pub use running::{Signals, Streams};
