@@ -83,6 +83,16 @@ pub const JSON_VALUE_BYTES: Limit = Limit {
     most: 256 * MIB,
     excess: "a single value of more than 256 MiB in its JSON",
 };
+/// stackprof's own values are nested four deep. Only a program's `metadata` can be deeper.
+pub const MARSHAL_DEPTH: Limit = Limit {
+    most: 100,
+    excess: "Ruby values that are nested more than 100 deep",
+};
+/// Marshal can repeat a text in two bytes, so a very long one could make a small file very slow.
+pub const MARSHAL_TEXT_BYTES: Limit = Limit {
+    most: 16 << 10,
+    excess: "a name or path of more than 16 KiB in Ruby's Marshal format",
+};
 /// The files of an archive are held in memory.
 pub const ARCHIVE_BYTES: Limit = Limit {
     most: 1024 * MIB,

@@ -89,7 +89,13 @@ fn files(name: &str) -> Vec<(&'static str, String)> {
             json!([allocation("leaf", 4, json!([]))])
         )]),
     );
+    let stackprof = json!({
+        "mode": "cpu",
+        "frames": {"1": {"name": name, "total_samples": 6}, "2": {"name": "leaf", "total_samples": 4}},
+        "raw": [2, 1, 2, 4, 1, 1, 2],
+    });
     vec![
+        ("stackprof", stackprof.to_string()),
         ("speedscope", speedscope.to_string()),
         (
             "chrome-trace",

@@ -25,6 +25,7 @@ mod perf;
 mod pprof;
 mod pstats;
 mod speedscope;
+mod stackprof;
 
 pub(crate) use gmon::NEEDS_EXECUTABLE;
 
@@ -35,6 +36,7 @@ const FORMATS: &[&Entry] = &[
     &perf::data::ENTRY,
     &jfr::ENTRY,
     &pstats::ENTRY,
+    &stackprof::ENTRY,
     &pprof::ENTRY,
     &callgrind::ENTRY,
     &speedscope::ENTRY,

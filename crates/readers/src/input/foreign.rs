@@ -19,7 +19,6 @@ pub(super) enum Foreign {
     PerfStat,
     PyinstrumentPage,
     Rprof,
-    Stackprof,
     V8Log,
     VTune,
     XdebugTrace,
@@ -40,7 +39,7 @@ const MAGIC: [(&[u8], Foreign); 5] = [
 ];
 
 /// A phrase near the start of a text.
-const PHRASES: [(&str, Foreign); 21] = [
+const PHRASES: [(&str, Foreign); 19] = [
     ("BlackfireProbe", Foreign::Blackfire),
     ("0%-\\0%", Foreign::LoopLog),
     ("TRACE START", Foreign::XdebugTrace),
@@ -60,8 +59,6 @@ const PHRASES: [(&str, Foreign); 21] = [
     ("vtune: ", Foreign::VTune),
     ("v8-version,", Foreign::V8Log),
     ("\"node_fields\"", Foreign::HeapSnapshot),
-    ("\"raw_timestamp_deltas\"", Foreign::Stackprof),
-    ("{\"version\":1.2,\"mode\":", Foreign::Stackprof),
 ];
 
 /// A phrase in lower case near the start of a web page that a profiler wrote.
@@ -156,9 +153,6 @@ impl Foreign {
             }
             Self::Rprof => {
                 "This is from R's Rprof. In R, run `profile::write_pprof(profile::read_rprof(\"Rprof.out\"), \"r.pb.gz\")`, and open r.pb.gz."
-            }
-            Self::Stackprof => {
-                "This is from stackprof. Run `stackprof --stackcollapse FILE > stacks.folded`, and open that."
             }
             Self::V8Log => {
                 "This is V8's raw log. Run `node --prof-process FILE > ticks.txt`, and open ticks.txt."

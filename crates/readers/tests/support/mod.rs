@@ -1,8 +1,10 @@
 #![allow(dead_code)] // Each test file uses its own few of these.
 
-use profscope_analysis::{Call, Graph, Joining, Measure, Node, Selection, measures};
+use profscope_analysis::{
+    Call, Graph, Joining, Measure, Node, PlaceCost, Selection, measures, place_costs,
+};
 use profscope_model::Error;
-use profscope_model::profile::{FunctionId, InlinedCode, Lack, Profile};
+use profscope_model::profile::{FunctionId, InlinedCode, Lack, Profile, TimeRange};
 use profscope_readers::binaries::{Companion, Companions, Options};
 use profscope_readers::open;
 use std::collections::BTreeMap;
@@ -86,6 +88,14 @@ pub fn names(profile: &Profile) -> Vec<&str> {
     profile.function_ids().map(|id| profile.name(id)).collect()
 }
 
+/// The times of a part's samples and waits, in nanoseconds since the profile's first sample.
+pub fn sample_times(profile: &Profile, part: usize) -> Vec<i64> {
+    let (timeline, mut times) = (profile.timeline.as_ref().unwrap(), Vec::new());
+    timeline.visit_part(part, TimeRange::ALWAYS, |sample| times.push(sample.time));
+    times.sort();
+    times
+}
+
 /// The first event, with recursion levels, caller chains and lines joined.
 pub fn folded_graph(profile: &Profile) -> Graph {
     let (measure, joining) = (Measure::of_event(profile, 0), Joining::new(profile));
@@ -100,6 +110,7 @@ pub fn folded_graph(profile: &Profile) -> Graph {
 pub struct Costs<'a> {
     pub profile: &'a Profile,
     pub graph: Graph,
+    measure: Measure,
 }
 
 impl<'a> Costs<'a> {
@@ -111,6 +122,7 @@ impl<'a> Costs<'a> {
         Self {
             profile,
             graph: Graph::new(Selection::new(profile, &profile.default_parts(), &measure)),
+            measure,
         }
     }
 
@@ -135,6 +147,20 @@ impl<'a> Costs<'a> {
 
     pub fn inclusive(&self, name: &str) -> i64 {
         self.node(name).inclusive.unwrap()
+    }
+
+    /// By line of a function: its self cost together with the cost of its calls.
+    pub fn lines(&self, name: &str) -> Vec<(u32, i64)> {
+        let id = self.id(name);
+        let parts = self.profile.default_parts();
+        let selection = Selection::new(self.profile, &parts, &self.measure);
+        let with_calls = |line: &PlaceCost| {
+            line.self_cost + line.calls.iter().map(|call| call.cost).sum::<i64>()
+        };
+        place_costs(selection, None, |function| function == id, false)
+            .iter()
+            .map(|line| (line.place.line, with_calls(line)))
+            .collect()
     }
 
     pub fn call(&self, caller: &str, callee: &str) -> Call {
