@@ -93,6 +93,11 @@ pub const MARSHAL_TEXT_BYTES: Limit = Limit {
     most: 16 << 10,
     excess: "a name or path of more than 16 KiB in Ruby's Marshal format",
 };
+/// A record holds one sample, or the symbols that were sampled in one library. Decoded, it is many times larger.
+pub const SIMPLEPERF_RECORD_BYTES: Limit = Limit {
+    most: 32 * MIB,
+    excess: "a simpleperf record of more than 32 MiB",
+};
 /// The files of an archive are held in memory.
 pub const ARCHIVE_BYTES: Limit = Limit {
     most: 1024 * MIB,

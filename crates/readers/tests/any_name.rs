@@ -94,8 +94,17 @@ fn files(name: &str) -> Vec<(&'static str, String)> {
         "frames": {"1": {"name": name, "total_samples": 6}, "2": {"name": "leaf", "total_samples": 4}},
         "raw": [2, 1, 2, 4, 1, 1, 2],
     });
+    let frame = |name| format!("{name}\0a.py\x001");
+    let records = json!([[[frame(name), frame("leaf")], 4e-9], [[frame(name)], 2e-9]]);
+    let trace = json!({"timestamp": 1, "stackFrames": [{"name": "leaf"}, {"name": name}]});
+    let safari = json!({"sampleStackTraces": vec![trace; 6], "sampleDurations": vec![1; 6]});
     vec![
         ("stackprof", stackprof.to_string()),
+        (
+            "pyinstrument",
+            json!({"frame_records": records}).to_string(),
+        ),
+        ("safari", json!({"recording": safari}).to_string()),
         ("speedscope", speedscope.to_string()),
         (
             "chrome-trace",

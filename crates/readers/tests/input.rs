@@ -21,7 +21,7 @@ fn is_in(fixture: &str, folders: &[&str]) -> bool {
 fn texts() -> impl Iterator<Item = (String, String)> {
     let texts = fixtures()
         .into_iter()
-        .filter(|(name, _)| !is_in(name, &["pprof", "pstats", "jfr", "perf_data"]))
+        .filter(|(name, _)| !is_in(name, &["pprof", "pstats", "jfr", "perf_data", "simpleperf"]))
         .filter(|(name, _)| !name.ends_with(".dump"));
     texts.map(|(name, bytes)| (name, String::from_utf8(bytes).unwrap()))
 }

@@ -55,6 +55,11 @@ impl ThreadPart {
         out.start_track()
     }
 
+    /// The same thread, with its samples going to a track from [`Self::another_track`].
+    pub fn on_track(self, track: TrackId) -> Self {
+        Self { track, ..self }
+    }
+
     /// Adds a sample whose weight is its cost in `event`, and that costs nothing else.
     pub fn add(self, sample: Sample, event: usize, out: &mut Builder) {
         out.resume_part(self.part);

@@ -1,6 +1,6 @@
 //! One module for each format. Each feeds the `Builder` and knows no other format, except where two are forms of
 //! one profiler's output: `gmon` uses `gprof`, `opreport_xml` uses `opreport`, V8's other formats use `cpuprofile`,
-//! callgrind_annotate's report uses `callgrind`, and `flame_graph` uses `folded`.
+//! callgrind_annotate's report uses `callgrind`, `flame_graph` uses `folded`, and `simpleperf` uses `perf`.
 //!
 //! To add a format, write a module with an [`Entry`], and give that a line in [`FORMATS`].
 
@@ -24,6 +24,9 @@ mod pasted;
 mod perf;
 mod pprof;
 mod pstats;
+mod pyinstrument;
+mod safari;
+mod simpleperf;
 mod speedscope;
 mod stackprof;
 
@@ -36,9 +39,12 @@ const FORMATS: &[&Entry] = &[
     &perf::data::ENTRY,
     &jfr::ENTRY,
     &pstats::ENTRY,
+    &simpleperf::ENTRY,
     &stackprof::ENTRY,
     &pprof::ENTRY,
     &callgrind::ENTRY,
+    &pyinstrument::ENTRY,
+    &safari::ENTRY,
     &speedscope::ENTRY,
     &firefox::ENTRY,
     &dhat::ENTRY,

@@ -17,6 +17,7 @@ const CHUNK_BYTES: usize = 1 << 20;
 const MOST_DIGITS: u32 = 9;
 /// A value that is skipped is walked to this depth, so that only its small parts are ever held.
 const WALKED_DEPTH: usize = 4;
+const MORE_FOLLOWS: &str = "More JSON follows the profile, and was left out.";
 pub(crate) const TOO_DEEP: &str = "it is nested too deeply";
 
 /// The offset where the JSON starts: in the first line that opens an object or a list of objects, after any `>` quote
@@ -155,10 +156,29 @@ impl<'a> Stream<'a> {
         Err(stream.damaged("it does not start as JSON does"))
     }
 
+    /// For JSON within a web page. Unlike [`Self::open_at`], it does not list the page's lines as skipped.
+    pub fn open_embedded(
+        start: fn(&[u8]) -> Option<usize>,
+        input: &'a mut dyn BufRead,
+        title: &'static str,
+    ) -> Result<Self> {
+        let mut unlisted = Builder::default();
+        Self::open_at(start, input, title, &mut unlisted)
+    }
+
+    /// Like [`Self::finish`] for a file with secrets: it does not list the lines that it skips.
+    pub fn finish_unlisted(self, out: &mut Builder) -> Result<()> {
+        let mut unlisted = Builder::default();
+        if self.skip_rest(|text| start(text).is_some(), &mut unlisted)? {
+            out.warn_file_incomplete(MORE_FOLLOWS);
+        }
+        Ok(())
+    }
+
     /// Skips the text after the JSON, and warns if that holds more JSON.
     pub fn finish(self, out: &mut Builder) -> Result<()> {
         if self.skip_rest(|text| start(text).is_some(), out)? {
-            out.warn_file_incomplete("More JSON follows the profile, and was left out.");
+            out.warn_file_incomplete(MORE_FOLLOWS);
         }
         Ok(())
     }

@@ -32,7 +32,7 @@ pub(super) fn is_off_cpu(name: &[u8]) -> bool {
 }
 
 /// For an event that advances while a thread runs, and at an even pace: its name without modifiers or kind of core.
-pub(super) fn clock_of(name: &str) -> Option<&'static str> {
+pub(in crate::formats) fn clock_of(name: &str) -> Option<&'static str> {
     let joint = name_on_all_cores(name);
     let stem = joint.as_deref().unwrap_or(name).split([':', '/']).next()?;
     ["cpu-clock", "task-clock", "cycles", "cpu-cycles"]
@@ -41,7 +41,7 @@ pub(super) fn clock_of(name: &str) -> Option<&'static str> {
 }
 
 /// Whether its samples are taken as a thread leaves the CPU.
-pub(super) fn is_switch(event: &Event) -> bool {
+pub(in crate::formats) fn is_switch(event: &Event) -> bool {
     let mut words = event.name.split([':', '/']);
     match words.next() {
         Some("sched") => words.next() == Some("sched_switch"),

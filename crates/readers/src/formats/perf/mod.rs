@@ -19,7 +19,7 @@ mod threads;
 mod trailers;
 mod words;
 
-pub(super) use events::describe as describe_event;
+pub(super) use events::{clock_of, describe as describe_event, is_switch};
 
 use crate::common::reader::{Entry, LineReader, Reader};
 use cuts::Cuts;

@@ -41,8 +41,9 @@ fn probe(head: &Head) -> bool {
         let has = |key: &str| memchr::memmem::find(header, key.as_bytes()).is_some();
         return has("mode") && has("interval") && has("samples");
     }
-    // A tool that sorts the keys puts `frames` first.
-    matches!(json::first_key(head), Some("version" | "mode" | "frames"))
+    // A trace may hold any keys within its events, so the first one must be stackprof's too.
+    let is_own = |key: &str| ["version", "mode", "frames"].contains(&key) || key.starts_with("raw");
+    json::first_key(head).is_some_and(is_own)
         && (json::has_keys(head, &["mode", "missed_samples"])
             || json::has_keys(head, &["frames", "total_samples"]))
 }
