@@ -181,7 +181,7 @@ fn line_ends_and_encodings_change_nothing() {
 fn a_file_is_told_by_its_start_whether_or_not_it_is_compressed() {
     for (name, bytes, content) in [
         ("a.c", b"main;work 5\n".to_vec(), Content::Profile),
-        ("trace", b"Nettrace\0\0\0".to_vec(), Content::Profile),
+        ("trace", b"memray\0\0\0".to_vec(), Content::Profile),
         (
             "gmon.out",
             fixture("gmon/pie.gmon.out"),
@@ -276,11 +276,11 @@ fn a_profiler_s_web_page_is_told_from_a_site_s() {
         ("<title>Flame Graph</title>", "folded stacks"),
         (
             "<a href='https://github.com/async-profiler/async-profiler'>",
-            "folded stacks",
+            "jfrconv -o collapsed",
         ),
         (
             "<script>pyinstrumentHTMLRenderer.render()</script>",
-            "-r speedscope",
+            "-r pyisession",
         ),
         (
             "<title>FlameGraph/out.folded</title><meta property=\"og:type\">",
@@ -392,6 +392,32 @@ fn what_is_no_profile_is_named() {
             b"12:00:01 INFO 45.00% of the disk is used\n12:00:02 INFO 46.00% of the disk is used\n",
             "not the output of a known profiler",
         ),
+    ];
+    for (bytes, phrase) in cases {
+        let error = refusal(bytes);
+        assert!(error.message.contains(phrase), "{phrase}: {error}");
+    }
+}
+
+#[test]
+fn an_unread_profile_is_named_with_its_conversion() {
+    let rule = format!("{}+{}", "-".repeat(11), "-".repeat(55));
+    let traces =
+        format!("Type: cpu\n{rule}\n      10ms   main.work\n             main.main\n{rule}\n");
+    let etl = [&[0; 300][..], &utf16("C:\\boot.etl", u16::to_le_bytes)].concat();
+    let cases: [(&[u8], &str); 6] = [
+        (b"memray\0\x0d\0\0\0", "memray transform speedscope"),
+        (
+            b"\x04\x22\x4d\x18\x40\x40\xc0\x0b\0\0\x80memray\0\x0d\0\0\0",
+            "memray transform speedscope",
+        ),
+        (
+            b"bplist00\xd4\x01\x02\x03com.apple.xray.owner",
+            "xctrace export --input",
+        ),
+        (&etl, "samply import"),
+        (&b"\x0a\x02\x40\x01".repeat(3), "traceconv json"),
+        (traces.as_bytes(), "pprof -proto"),
     ];
     for (bytes, phrase) in cases {
         let error = refusal(bytes);

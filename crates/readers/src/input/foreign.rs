@@ -2,8 +2,8 @@
 
 #[derive(Clone, Copy)]
 pub(super) enum Foreign {
+    AsyncProfilerPage,
     Blackfire,
-    DotNetTrace,
     Etl,
     FlameGraphPage,
     Ghc,
@@ -17,6 +17,7 @@ pub(super) enum Foreign {
     MsPrint,
     Perfetto,
     PerfStat,
+    PprofTraces,
     PyinstrumentPage,
     Rprof,
     V8Log,
@@ -29,17 +30,21 @@ const ETL_HEADER_BYTES: usize = 4096;
 /// Fewer records than this may have the shape of Perfetto's packets by chance.
 const FEWEST_PERFETTO_PACKETS: usize = 3;
 
+const MEMRAY_MAGIC: &[u8] = b"memray\0";
+/// Memray packs its captures with LZ4, which leaves the first bytes as they are, behind a short header.
+const LZ4_MAGIC: &[u8] = b"\x04\x22\x4d\x18";
+const LZ4_START_BYTES: usize = 64;
+
 /// The bytes that a file starts with.
-const MAGIC: [(&[u8], Foreign); 5] = [
+const MAGIC: [(&[u8], Foreign); 4] = [
     (b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0", Foreign::Gperftools),
     (b"\0\0\0\0\x03\0\0\0\0\0\0\0", Foreign::Gperftools),
-    (b"Nettrace", Foreign::DotNetTrace),
     (b"go 1.", Foreign::GoTrace),
-    (b"memray\0", Foreign::Memray),
+    (MEMRAY_MAGIC, Foreign::Memray),
 ];
 
 /// A phrase near the start of a text.
-const PHRASES: [(&str, Foreign); 19] = [
+const PHRASES: [(&str, Foreign); 16] = [
     ("BlackfireProbe", Foreign::Blackfire),
     ("0%-\\0%", Foreign::LoopLog),
     ("TRACE START", Foreign::XdebugTrace),
@@ -51,10 +56,10 @@ const PHRASES: [(&str, Foreign); 19] = [
     ("sample.interval=", Foreign::Rprof),
     ("Time and Allocation Profiling Report", Foreign::Ghc),
     ("\"cost_centres\"", Foreign::GhcJson),
-    ("Self Weight\t", Foreign::Instruments),
-    ("Bytes Used\t", Foreign::Instruments),
-    ("Running Time\tSelf", Foreign::Instruments),
-    ("<trace-query-result", Foreign::Instruments),
+    (
+        "-----------+-------------------------------------------------------",
+        Foreign::PprofTraces,
+    ),
     ("CPU Time:Effective Time", Foreign::VTune),
     ("vtune: ", Foreign::VTune),
     ("v8-version,", Foreign::V8Log),
@@ -64,7 +69,7 @@ const PHRASES: [(&str, Foreign); 19] = [
 /// A phrase in lower case near the start of a web page that a profiler wrote.
 const PHRASES_OF_PAGES: [(&str, Foreign); 5] = [
     ("pyinstrument", Foreign::PyinstrumentPage),
-    ("async-profiler", Foreign::FlameGraphPage),
+    ("async-profiler", Foreign::AsyncProfilerPage),
     ("flamegraph", Foreign::FlameGraphPage),
     ("flame graph", Foreign::FlameGraphPage),
     ("flame-graph", Foreign::FlameGraphPage),
@@ -90,6 +95,9 @@ impl Foreign {
             None if head.starts_with(b"bplist") && contains(b"com.apple.xray", usize::MAX) => {
                 Some(Self::Instruments)
             }
+            None if head.starts_with(LZ4_MAGIC) && contains(MEMRAY_MAGIC, LZ4_START_BYTES) => {
+                Some(Self::Memray)
+            }
             None if contains(b".\0e\0t\0l\0", ETL_HEADER_BYTES) => Some(Self::Etl),
             None => is_perfetto(head).then_some(Self::Perfetto),
         }
@@ -104,19 +112,20 @@ impl Foreign {
 
     pub fn refusal(self) -> &'static str {
         match self {
-            Self::Blackfire => "This is a Blackfire profile, which Profscope does not read.",
-            Self::DotNetTrace => {
-                "This is a .NET trace. Run `dotnet-trace convert --format speedscope FILE`, and open its output."
+            Self::AsyncProfilerPage => {
+                "This is async-profiler's web page. Run `jfrconv -o collapsed FILE stacks.collapsed` and open its output, \
+                 or record with `-o jfr`."
             }
+            Self::Blackfire => "This is a Blackfire profile, which Profscope does not read.",
             Self::Etl => {
                 "This is a Windows event trace (ETL). Run `samply import FILE --save-only` on Windows, and open its output."
             }
             Self::FlameGraphPage => {
                 "This is a flame graph as a web page, which Profscope does not read. Have the profiler write folded stacks, \
-                 as with async-profiler's `-o collapsed` or Python's `--collapsed`, or an SVG."
+                 as with Python's `--collapsed`, or an SVG."
             }
             Self::PyinstrumentPage => {
-                "This is pyinstrument's web page. Run it with `-r speedscope`, and open that output."
+                "This is pyinstrument's web page, but its data is missing or of an unknown layout. Record with `-r pyisession`."
             }
             Self::Ghc => {
                 "This is a GHC profile. Run `ghc-prof-flamegraph FILE`, and open the SVG that it writes."
@@ -134,13 +143,14 @@ impl Foreign {
                 "This is a heap snapshot, which has objects but no calls. Record with `node --heap-prof` instead."
             }
             Self::Instruments => {
-                "This is from Apple's Instruments, which Profscope does not read. Record with `samply record` or `sample`, and open that."
+                "This is a .trace of Apple's Instruments. Run `xctrace export --input FILE.trace \
+                 --xpath '/trace-toc/run[@number=\"1\"]/data/table[@schema=\"time-profile\"]' > profile.xml`, and open profile.xml."
             }
             Self::LoopLog => {
                 "This is the loop profiler's log.out, which has no names or counts. Open the text log that it printed."
             }
             Self::Memray => {
-                "This is a Memray capture, which Profscope does not read. View it with `memray flamegraph FILE`."
+                "This is a Memray capture. Run `memray transform speedscope FILE`, and open its output."
             }
             Self::MsPrint => {
                 "This is the output of ms_print. Open the massif.out file that it was made from."
@@ -150,6 +160,10 @@ impl Foreign {
             }
             Self::PerfStat => {
                 "This is the output of perf stat, which has totals but no functions. Run `perf record -g`, and then `perf script`."
+            }
+            Self::PprofTraces => {
+                "This is the output of `pprof -traces`. Open the profile that it was made from, or save that with \
+                 `go tool pprof -proto SOURCE > profile.pb.gz`."
             }
             Self::Rprof => {
                 "This is from R's Rprof. In R, run `profile::write_pprof(profile::read_rprof(\"Rprof.out\"), \"r.pb.gz\")`, and open r.pb.gz."
