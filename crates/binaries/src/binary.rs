@@ -1,14 +1,15 @@
 //! One executable or library, together with its debug file. This is all that the rest of the crate knows of either:
 //! symbols, lines and code by address.
 
-use crate::image::Image;
-use crate::lines::{Level, Line, Lines};
-use crate::linkage::{self, INDIRECT, Slot};
-use crate::symbols::{Symbol, SymbolTable};
+use crate::debug_info::DebugInfo;
+use crate::formats::linkage::{INDIRECT, Slot};
+use crate::formats::{Fault, Tables};
+use crate::image::{Format, Image};
+use crate::lines::{Level, Line};
+use crate::symbols::Symbol;
 use crate::unwind::{UnwindRule, UnwindTables};
+use crate::{Companions, msvc_names};
 use hashbrown::HashMap;
-use object::Object;
-use profscope_model::Error;
 use profscope_model::names::{demangled, demangled_briefly};
 use profscope_model::profile::Machine;
 use std::cell::{OnceCell, RefCell};
@@ -18,21 +19,13 @@ use std::rc::Rc;
 /// The code at an entry point is a few instructions that call the C library or the loader.
 const START_UP_BYTES: u64 = 128;
 
-/// A file of a binary that turned out to be unusable.
-pub(crate) struct Fault {
-    pub file: String,
-    pub error: Error,
-}
-
 /// Addresses are those that objdump shows.
 pub(crate) struct Binary {
     /// The file with the code, or the debug file if that is the only one.
     pub(crate) main: Rc<Image>,
     debug: Option<Rc<Image>>,
-    symbols: SymbolTable,
-    stubs: SymbolTable,
-    slots: HashMap<u64, Slot>,
-    lines: Option<Lines>,
+    tables: Tables,
+    pub(crate) debug_info: DebugInfo,
     unwind_tables: OnceCell<UnwindTables>,
     /// The start addresses of the symbols, by the name that perf gives them.
     starts: OnceCell<HashMap<String, Vec<u64>>>,
@@ -40,30 +33,15 @@ pub(crate) struct Binary {
 }
 
 impl Binary {
-    pub(crate) fn load(main: Rc<Image>, debug: Option<Rc<Image>>) -> Result<Self, Fault> {
-        let in_file = |image: &Image| {
-            let file = image.file.name.clone();
-            |error| Fault { file, error }
-        };
-        let files = || debug.iter().chain([&main]);
-        let mut symbols = SymbolTable::default();
-        if let Some(image) = files().find(|image| image.has_symbols) {
-            let added = image.with_parsed(|file| symbols.add_code_symbols(file, file.symbols()));
-            added.map_err(in_file(image))?;
-        }
-        let slots = main.with_parsed(|file| {
-            symbols.add_code_symbols(file, file.dynamic_symbols())?;
-            linkage::slots(&main, file)
-        });
-        let (slots, symbols) = (slots.map_err(in_file(&main))?, symbols.sealed());
-        let with_lines = files().find(|image| Lines::are_in(image));
+    /// `companions` may hold the object files that have the binary's debug information.
+    pub(crate) fn load(
+        main: Rc<Image>,
+        debug: Option<Rc<Image>>,
+        companions: &Companions,
+    ) -> Result<Self, Fault> {
         Ok(Self {
-            stubs: linkage::stubs(&main, &slots, &symbols).map_err(in_file(&main))?,
-            lines: with_lines
-                .map(|image| Lines::read(image).map_err(in_file(image)))
-                .transpose()?,
-            symbols,
-            slots,
+            tables: Tables::read(&main, debug.as_deref())?,
+            debug_info: DebugInfo::read(&main, debug.as_deref(), companions)?,
             unwind_tables: OnceCell::new(),
             starts: OnceCell::new(),
             brief_names: RefCell::default(),
@@ -102,13 +80,17 @@ impl Binary {
         self.address_at_offset(printed).or(as_loaded)
     }
 
-    /// Converts an address from a profiler that counts from the start of the first segment.
+    /// Converts an address from a profiler that counts from where the file was loaded.
     pub fn address_at_distance(&self, distance: u64) -> Option<u64> {
         self.main.base_address.checked_add(distance)
     }
 
     pub(crate) fn symbol_at(&self, address: u64) -> Option<Symbol<'_>> {
-        self.stubs.at(address).or_else(|| self.symbols.at(address))
+        let Tables { stubs, symbols, .. } = &self.tables;
+        stubs
+            .at(address)
+            .or_else(|| self.debug_info.symbol_at(address))
+            .or_else(|| symbols.at(address))
     }
 
     /// As [`Binary::symbol_at`], except that perf has one name for all stubs that lead back into their own file.
@@ -127,7 +109,11 @@ impl Binary {
         let mut known = self.brief_names.borrow_mut();
         known
             .entry_ref(symbol)
-            .or_insert_with(|| demangled_briefly(symbol).into())
+            .or_insert_with(|| match self.main.format {
+                Format::Elf | Format::MachO => demangled_briefly(symbol).into(),
+                // MinGW and Rust mangle on Windows as they do elsewhere.
+                Format::Pe | Format::Pdb => demangled_briefly(&msvc_names::plain(symbol)).into(),
+            })
             .clone()
     }
 
@@ -135,7 +121,7 @@ impl Binary {
     pub(crate) fn starts_of(&self, name: &str) -> &[u64] {
         let starts = self.starts.get_or_init(|| {
             let mut starts = HashMap::<_, Vec<_>>::new();
-            for symbol in self.symbols.iter().chain(self.stubs.iter()) {
+            for symbol in self.tables.symbols.iter().chain(self.tables.stubs.iter()) {
                 let name = demangled_briefly(&symbol.name).into_owned();
                 starts.entry(name).or_default().push(symbol.addresses.start);
             }
@@ -146,7 +132,7 @@ impl Binary {
 
     /// The name of what a slot of the GOT leads to.
     pub(crate) fn name_in_slot(&self, address: u64) -> Option<Rc<str>> {
-        match self.slots.get(&address)? {
+        match self.tables.slots.get(&address)? {
             Slot::Symbol(name) => Some(self.brief(name)),
             Slot::Address(target) => Some(self.brief(&self.symbol_at(*target)?.name)),
         }
@@ -155,7 +141,9 @@ impl Binary {
     /// The whole function that holds the address, whether or not it has a name.
     pub(crate) fn function_at(&self, address: u64) -> Option<Range<u64>> {
         let symbol = self.symbol_at(address).map(|symbol| symbol.addresses);
-        symbol.or_else(|| self.unwind_tables().function_at(address))
+        symbol
+            .or_else(|| self.tables.function_at(address))
+            .or_else(|| self.unwind_tables().function_at(address))
     }
 
     pub(crate) fn code(&self, addresses: &Range<u64>) -> Option<Vec<u8>> {
@@ -174,10 +162,7 @@ impl Binary {
     }
 
     pub(crate) fn line(&self, address: u64) -> Line<'_> {
-        self.lines
-            .as_ref()
-            .map(|lines| lines.line(address))
-            .unwrap_or_default()
+        self.debug_info.line(address)
     }
 
     /// The name of the symbol that holds the address, with its parameters.
@@ -186,10 +171,7 @@ impl Binary {
     }
 
     pub(crate) fn levels(&self, address: u64) -> Vec<Level<'_>> {
-        self.lines
-            .as_ref()
-            .map(|lines| lines.levels(address))
-            .unwrap_or_default()
+        self.debug_info.levels(address)
     }
 
     /// Whether the address lies just behind the entry point. That code has no caller, and often no unwind rule to say so.

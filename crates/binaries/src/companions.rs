@@ -1,11 +1,13 @@
 //! The files that may explain a profile, and what the user wants made of them.
 
-use crate::binary::{Binary, Fault};
+use crate::binary::Binary;
+use crate::formats::{self, Fault};
 use crate::image::Image;
-use crate::{Finder, Kind, Sought, Source};
+use crate::source::Part;
+use crate::{Finder, Kind, Sought, Source, Trail};
 use hashbrown::HashMap;
-use profscope_model::profile::{InlinedCode, Inode, Recording};
-use profscope_model::{Error, Result, limits};
+use profscope_model::profile::{BuildId, InlinedCode, Inode, Recording};
+use profscope_model::{Result, limits};
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -14,6 +16,16 @@ pub struct Companion {
     /// The file's name, with as many of its folders as are known.
     pub name: String,
     pub source: Rc<dyn Source>,
+}
+
+impl Companion {
+    /// A file within this one, under the same name.
+    pub(crate) fn part(&self, offset: u64, size: u64) -> Result<Self> {
+        Ok(Self {
+            name: self.name.clone(),
+            source: Rc::new(Part::new(self.source.clone(), offset, size)?),
+        })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +48,8 @@ impl Default for Options {
 /// An executable among the companions.
 pub(crate) struct Executable {
     pub name: String,
-    pub opened: Result<Rc<Image>>,
+    /// A universal file has an image for each processor.
+    pub opened: Result<Vec<Rc<Image>>>,
 }
 
 /// A file that has an object's name, but whose code the profile's addresses do not fit.
@@ -46,8 +59,14 @@ pub struct Misfit {
     pub(crate) file: String,
 }
 
-/// The names of a binary's main file and of its debug file.
-type FileNames = (String, Option<String>);
+/// Tells one binary from another.
+#[derive(PartialEq, Eq, Hash)]
+struct BinaryKey {
+    main_file: String,
+    debug_file: Option<String>,
+    /// The slices of a universal file differ only in this.
+    build_id: Option<BuildId>,
+}
 
 /// A profile's companions. They may include any file, as a build folder does, so none is read until a profile has a use
 /// for companions.
@@ -61,7 +80,7 @@ pub struct Companions {
     finder: Option<Box<dyn Finder>>,
     misfits: Vec<Misfit>,
     /// The loaded binaries. Loading is slow, so unwinding, naming and all the files of a sum share them.
-    binaries: RefCell<HashMap<FileNames, Rc<Binary>>>,
+    binaries: RefCell<HashMap<BinaryKey, Rc<Binary>>>,
 }
 
 impl Companions {
@@ -100,15 +119,16 @@ impl Companions {
         main: &Rc<Image>,
         debug: Option<&Rc<Image>>,
     ) -> std::result::Result<Rc<Binary>, Fault> {
-        let names = (
-            main.file.name.clone(),
-            debug.map(|debug| debug.file.name.clone()),
-        );
-        if let Some(known) = self.binaries.borrow().get(&names) {
+        let key = BinaryKey {
+            main_file: main.file.name.clone(),
+            debug_file: debug.map(|debug| debug.file.name.clone()),
+            build_id: main.build_id.clone(),
+        };
+        if let Some(known) = self.binaries.borrow().get(&key) {
             return Ok(known.clone());
         }
-        let binary = Rc::new(Binary::load(main.clone(), debug.cloned())?);
-        self.binaries.borrow_mut().insert(names, binary.clone());
+        let binary = Rc::new(Binary::load(main.clone(), debug.cloned(), self)?);
+        self.binaries.borrow_mut().insert(key, binary.clone());
         Ok(binary)
     }
 
@@ -130,14 +150,19 @@ impl Companions {
             .filter_map(move |(file, kind)| (*kind == Ok(Some(wanted))).then_some(file))
     }
 
+    /// The first bytes of a universal file do not show whether it holds executables or object files.
+    pub(crate) fn possible_object_files(&self) -> impl Iterator<Item = &Companion> {
+        self.of_kind(Kind::ObjectFile)
+            .chain(self.of_kind(Kind::MachO))
+    }
+
     /// The executables among the files, and any file that cannot be read, since it may have been one.
     pub(crate) fn executables(&self) -> &[Executable] {
         let open = |(file, kind): (&Companion, &Result<Option<Kind>>)| {
-            let opened = match kind.clone().transpose()? {
-                Ok(Kind::Elf) => Image::open(file.clone()),
-                Ok(other) => Err(Error::new(other.refusal()?)),
-                Err(error) => Err(error),
-            };
+            let opened = kind
+                .clone()
+                .transpose()?
+                .and_then(|kind| formats::open(file, kind));
             Some(Executable {
                 name: file.name.clone(),
                 opened,
@@ -151,6 +176,13 @@ impl Companions {
         let finder = self.finder.as_ref();
         finder
             .map(|finder| finder.find(recording, sought))
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn follow(&self, trail: &Trail) -> Vec<Companion> {
+        let finder = self.finder.as_ref();
+        finder
+            .map(|finder| finder.follow(trail))
             .unwrap_or_default()
     }
 

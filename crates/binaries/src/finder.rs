@@ -5,9 +5,9 @@ use crate::Companion;
 use object::LittleEndian;
 use object::elf::{FileHeader64, NT_GNU_BUILD_ID};
 use object::read::elf::NoteIterator;
-use profscope_model::profile::{BuildId, Inode, Recording};
+use profscope_model::profile::{BuildId, Inode, RecordedPaths, Recording};
 
-/// A file that a recording needs.
+/// A file that a `perf.data` needs.
 pub enum Sought<'a> {
     Binary {
         path: &'a str,
@@ -27,10 +27,32 @@ pub enum Sought<'a> {
     PerfMap { process: u32 },
 }
 
-/// Looks for what a `perf.data` needs.
+/// What leads to a file that any other profile needs. Its build id or its code will show whether it is the right one.
+pub enum Trail<'a> {
+    Binary(&'a RecordedPaths),
+    /// A dSYM, a PDB or the debug file of an ELF binary.
+    DebugFile {
+        recorded: &'a RecordedPaths,
+        build_id: &'a BuildId,
+        /// The name of the binary's own file, if that is at hand.
+        binary: Option<&'a str>,
+        /// The name or path that the binary states for its debug file.
+        link: Option<&'a str>,
+    },
+    /// An object file or a static library, at the `path` that the debug map of the file `executable` has for it.
+    ObjectFile {
+        path: &'a str,
+        executable: &'a str,
+    },
+}
+
+/// Looks for what a profile needs.
 pub trait Finder {
     /// The files that might be the sought one, the best first.
     fn find(&self, recording: &Recording, sought: &Sought) -> Vec<Companion>;
+
+    /// The files that the trail may lead to, the best first.
+    fn follow(&self, trail: &Trail) -> Vec<Companion>;
 
     /// Whether a file that it has found is the one that was mapped from this inode, and has not changed since.
     fn is_unchanged(&self, recording: &Recording, file: &Companion, inode: Inode) -> bool;

@@ -2,19 +2,17 @@
 //! only its headers and its table of symbols; a section is read when it is asked for.
 
 use crate::Companion;
-use crate::parsing::{ParsedFile, with_parsed};
 use crate::source::damaged;
 use hashbrown::hash_map::{Entry, HashMap};
 use object::{
-    Architecture, CompressedFileRange, CompressionFormat, Object, ObjectSection, ObjectSegment,
-    SectionFlags, SectionKind, elf,
+    Architecture, CompressedFileRange, CompressionFormat, ObjectSection, SectionFlags, SectionKind,
+    elf, macho,
 };
 use profscope_model::profile::{BuildId, FileMapping, Machine};
-use profscope_model::{Error, Result, limits};
+use profscope_model::{Result, limits};
 use std::cell::RefCell;
 use std::io::Read;
 use std::ops::Range;
-use std::rc::Rc;
 
 const CODE_BLOCK_BYTES: u64 = 1 << 16;
 /// The sizes of a page on the processors that are read.
@@ -23,24 +21,49 @@ const CHECKSUM_BLOCK_BYTES: u64 = 1 << 20;
 /// No section that is of use here has a longer name.
 const LONGEST_SECTION_NAME: usize = 32;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Format {
+    Elf,
+    MachO,
+    Pe,
+    /// It has no sections and no code.
+    Pdb,
+}
+
+impl Format {
+    /// Whether a file of this format can be the debug file of a binary of that one.
+    pub fn serves(self, binary: Self) -> bool {
+        self == binary || (self, binary) == (Self::Pdb, Self::Pe)
+    }
+
+    /// What the format's own tools call a build id.
+    pub fn id_title(self) -> &'static str {
+        match self {
+            Self::Elf => "build id",
+            Self::MachO => "UUID",
+            Self::Pe | Self::Pdb => "GUID or age",
+        }
+    }
+}
+
 /// A stretch of the file that is loaded as code.
-struct CodeSegment {
-    offset: u64,
-    address: u64,
-    size: u64,
+pub(crate) struct CodeSegment {
+    pub offset: u64,
+    pub address: u64,
+    pub size: u64,
 }
 
 pub(crate) struct Section {
-    name: String,
+    pub name: String,
     pub addresses: Range<u64>,
     pub alignment: u64,
-    is_code: bool,
+    pub is_code: bool,
     /// `None` where the file has only the section's header, as a debug file has for the code.
-    stored: Option<CompressedFileRange>,
+    pub stored: Option<CompressedFileRange>,
 }
 
 impl Section {
-    fn new<'a>(section: &impl ObjectSection<'a>) -> Self {
+    pub fn new<'a>(section: &impl ObjectSection<'a>) -> Self {
         let name = section.name_bytes().unwrap_or_default();
         Self {
             name: String::from_utf8_lossy(&name[..name.len().min(LONGEST_SECTION_NAME)]).into(),
@@ -52,12 +75,25 @@ impl Section {
                 .and_then(|_| section.compressed_file_range().ok()),
         }
     }
+
+    /// `None` unless the file has code for this section.
+    pub fn as_code(&self) -> Option<CodeSegment> {
+        let stored = self.stored.filter(|_| self.is_code)?;
+        Some(CodeSegment {
+            offset: stored.offset,
+            address: self.addresses.start,
+            size: stored.compressed_size,
+        })
+    }
 }
 
 /// In an ELF debug file the sections of code have no bytes, and only their flags tell them from data.
 pub(crate) fn is_code<'a>(section: &impl ObjectSection<'a>) -> bool {
     match section.flags() {
         SectionFlags::Elf { sh_flags, .. } => sh_flags.contains(elf::SHF_EXECINSTR),
+        SectionFlags::MachO { flags, .. } => {
+            flags.0 & (macho::S_ATTR_PURE_INSTRUCTIONS.0 | macho::S_ATTR_SOME_INSTRUCTIONS.0) != 0
+        }
         _ => section.kind() == SectionKind::Text,
     }
 }
@@ -65,81 +101,55 @@ pub(crate) fn is_code<'a>(section: &impl ObjectSection<'a>) -> bool {
 /// How an executable refers to the debug file that was split off from it.
 pub(crate) struct DebugLink {
     pub name: String,
-    pub checksum: u32,
+    /// `None` for a PDB, which is known by its build id.
+    pub checksum: Option<u32>,
 }
 
 pub(crate) struct Image {
     pub file: Companion,
+    pub format: Format,
     pub machine: Machine,
     pub build_id: Option<BuildId>,
     pub debug_link: Option<DebugLink>,
-    /// The address of the first segment.
+    /// The address from which profilers count: that of ELF's first segment, of Mach-O's `__TEXT`, or PE's image base.
     pub base_address: u64,
-    /// The entry point. 0 for most libraries.
+    /// The entry point. 0 for most libraries, and for any format but ELF.
     pub entry: u64,
     /// Whether the file has a full symbol table. Without one, only exported functions have names.
     pub has_symbols: bool,
-    sections: Vec<Section>,
-    code_segments: Vec<CodeSegment>,
+    pub sections: Vec<Section>,
+    pub code_segments: Vec<CodeSegment>,
     /// The blocks of code that have been read, by their offsets.
-    code_blocks: RefCell<HashMap<u64, Vec<u8>>>,
+    pub code_blocks: RefCell<HashMap<u64, Vec<u8>>>,
 }
 
 impl Image {
-    pub fn open(file: Companion) -> Result<Rc<Self>> {
-        // Bytes 4 and 5 of an ELF file give its word size and its byte order.
-        if matches!(file.source.head(6)?.get(4..), Some([1, _] | [_, 2])) {
-            return Err(Error::new(
-                "It is for a 32-bit or big-endian processor. Profscope reads 64-bit, little-endian ELF files.",
-            ));
-        }
-        let source = file.source.clone();
-        with_parsed(&*source, |parsed| Ok(Rc::new(Self::new(file, parsed))))
-    }
-
-    fn new(file: Companion, parsed: &ParsedFile) -> Self {
-        let code_segments = parsed
-            .segments()
-            .filter(|segment| segment.permissions().executable())
-            .map(|segment| {
-                let (offset, size) = segment.file_range();
-                CodeSegment {
-                    offset,
-                    address: segment.address(),
-                    size,
-                }
-            });
-        let debug_link = parsed.gnu_debuglink().ok().flatten();
+    /// An image of which nothing more is known. Each format fills in what it has.
+    pub fn empty(file: &Companion, format: Format, architecture: Architecture) -> Self {
         Self {
-            file,
-            machine: match parsed.architecture() {
+            file: file.clone(),
+            format,
+            machine: match architecture {
                 Architecture::X86_64 => Machine::X86_64,
                 Architecture::Aarch64 => Machine::Aarch64,
                 _ => Machine::Other,
             },
-            build_id: parsed.build_id().ok().flatten().and_then(BuildId::new),
-            debug_link: debug_link.map(|(name, checksum)| DebugLink {
-                name: String::from_utf8_lossy(name).into(),
-                checksum,
-            }),
-            base_address: parsed.segments().next().map_or(0, |first| first.address()),
-            entry: parsed.entry(),
-            has_symbols: parsed.symbol_table().is_some(),
-            sections: parsed.sections().map(|each| Section::new(&each)).collect(),
-            code_segments: code_segments.collect(),
+            build_id: None,
+            debug_link: None,
+            base_address: 0,
+            entry: 0,
+            has_symbols: false,
+            sections: Vec::new(),
+            code_segments: Vec::new(),
             code_blocks: RefCell::default(),
         }
     }
 
-    /// Parses the file again, to read its symbols and relocations. They are not kept from opening, because most files
-    /// of a build folder are never asked for them.
-    pub fn with_parsed<T>(&self, work: impl FnOnce(&ParsedFile) -> Result<T>) -> Result<T> {
-        with_parsed(&*self.file.source, work)
-    }
-
     /// A debug file has no code.
     pub fn has_code(&self) -> bool {
-        let lacks_bytes = |section: &Section| section.is_code && section.stored.is_none();
+        let lacks_bytes = |section: &Section| {
+            section.is_code && section.stored.is_none() && !section.addresses.is_empty()
+        };
         !self.code_segments.is_empty() && !self.sections.iter().any(lacks_bytes)
     }
 

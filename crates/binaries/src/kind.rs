@@ -5,10 +5,14 @@ use profscope_model::names::base_name;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Elf,
-    /// An executable of macOS, which is not read.
+    /// An executable, library or dSYM file of macOS, or any universal file.
     MachO,
-    /// An executable of Windows, which is not read.
+    /// An object file of macOS or a static library of them, where a binary without a dSYM has its debug information.
+    ObjectFile,
+    /// An executable or library of Windows.
     Pe,
+    /// The debug file of a [`Kind::Pe`].
+    Pdb,
     /// A copy of `/proc/kallsyms`.
     KernelSymbols,
     /// The `perf-PID.map` in which a JIT compiler names its code, with that process id.
@@ -25,32 +29,27 @@ impl Kind {
         let process = stem.and_then(|stem| stem.strip_prefix("perf-")?.parse().ok());
         let text = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head);
         match (head, text.trim_ascii_start()) {
-            // An object file (`.o`) is no companion. Its ELF type is 1, in either byte order.
+            // An ELF object file (`.o`) is no companion. Its type is 1, in either byte order.
             ([0x7f, b'E', b'L', b'F', ..], _) => {
                 (!matches!(head.get(16..18), Some([1, 0] | [0, 1]))).then_some(Self::Elf)
             }
+            ([0xcf, 0xfa, 0xed, 0xfe, ..], _) if head.get(12..16) == Some(&[1, 0, 0, 0]) => {
+                Some(Self::ObjectFile)
+            }
+            // The name of the first member tells a library of macOS from those of Linux and Windows.
+            _ if head.starts_with(b"!<arch>\n#1/") || head.starts_with(b"!<arch>\n__.SYMDEF") => {
+                Some(Self::ObjectFile)
+            }
+            _ if head.starts_with(crate::pdb::MAGIC) => Some(Self::Pdb),
             ([0xce | 0xcf, 0xfa, 0xed, 0xfe, ..], _) => Some(Self::MachO),
             // A universal binary. A Java class has the same magic, but then its version, which is larger than any count
             // of architectures.
-            ([0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, ..=20, ..], _) => Some(Self::MachO),
+            ([0xca, 0xfe, 0xba, 0xbe | 0xbf, 0, 0, 0, ..=20, ..], _) => Some(Self::MachO),
             ([b'M', b'Z', _, 0 | 1, ..], _) => Some(Self::Pe),
             _ if process.is_some() => process.map(Self::PerfMap),
             // A server may put `)]}'` before a source map, so that it cannot be run as a script.
             (_, [b'{' | b')', ..]) if stem.is_some() => Some(Self::SourceMap),
             _ => is_kernel_symbol(text).then_some(Self::KernelSymbols),
-        }
-    }
-
-    /// For a kind that Profscope does not read, the message that tells the user so.
-    pub fn refusal(self) -> Option<&'static str> {
-        match self {
-            Self::MachO => Some(
-                "This is a Mach-O executable, as macOS has them. Profscope reads only ELF executables.",
-            ),
-            Self::Pe => Some(
-                "This is a PE executable, as Windows has them. Profscope reads only ELF executables.",
-            ),
-            _ => None,
         }
     }
 }

@@ -6,16 +6,21 @@
 
 mod binary;
 mod companions;
+mod debug_info;
+mod debug_map;
 mod decode;
 mod finder;
 mod fit;
+mod formats;
 mod image;
 mod kind;
 mod lines;
-mod linkage;
 mod matching;
+mod msvc_names;
 mod naming;
 mod parsing;
+mod pdb;
+mod ranges;
 mod source;
 mod source_maps;
 mod symbol_lists;
@@ -24,7 +29,7 @@ mod unwind;
 mod unwinder;
 
 pub use companions::{Companion, Companions, Misfit, Options};
-pub use finder::{Finder, Sought, build_id_in_notes};
+pub use finder::{Finder, Sought, Trail, build_id_in_notes};
 pub use kind::Kind;
 pub use naming::{Named, name_addresses};
 pub use source::Source;

@@ -1,13 +1,14 @@
-//! Decides which file is the object that a profile names. An object with a build id is matched by that. Without one, a
-//! file that the user gave is matched by name, and a file that the finder offers only by its inode.
+//! Decides which file is the object that a profile names. An object with a build id is matched by that. Without one, an
+//! ELF file that the user gave is matched by name, and a file that the finder offers only by its inode.
 
-use crate::binary::{Binary, Fault};
+use crate::binary::Binary;
 use crate::companions::shared_parts;
-use crate::image::Image;
-use crate::lines::Lines;
-use crate::{Companions, Kind, Misfit, Sought};
+use crate::debug_info::DebugInfo;
+use crate::formats::{self, Fault};
+use crate::image::{Format, Image};
+use crate::{Companion, Companions, Kind, Misfit, Sought, Trail};
 use profscope_model::names::base_name;
-use profscope_model::profile::{BuildId, Builder, FileMapping, Lack, Object, Recording, Verdict};
+use profscope_model::profile::{BuildId, Builder, FileMapping, Lack, Object, Verdict};
 use std::rc::Rc;
 
 const VDSO: &str = "[vdso]";
@@ -36,21 +37,32 @@ fn plain_path(object: &Object) -> &str {
 fn likeness(object: &Object, image: &Image) -> usize {
     let (path, file) = (plain_path(object), &image.file.name);
     let stem = file.strip_suffix(".debug").unwrap_or(file);
-    shared_parts(path, file).max(shared_parts(path, stem))
+    let recorded = object.recorded_paths();
+    let as_debug_file = recorded.map_or(0, |paths| shared_parts(&paths.debug_file, file));
+    shared_parts(path, file)
+        .max(shared_parts(path, stem))
+        .max(as_debug_file)
 }
 
 /// Why a file that has the right name is not the object.
 fn objection(object: &Object, image: &Image) -> Option<String> {
     let is_other_build = |id| !has_id(image, id);
+    let id_title = image.format.id_title();
     match object.recording.as_ref().and_then(|each| each.machine) {
         Some(machine) if machine != image.machine => Some(format!(
             "It is for {}, but the profile was recorded on {}.",
             image.machine.title(),
             machine.title()
         )),
-        _ if object.build_id.as_ref().is_some_and(is_other_build) => Some(
-            "It is not the build that was recorded: its build id is another. Use the file as it was then, or record again.".into(),
-        ),
+        _ if image.format != Format::Elf && image.build_id.is_none() => Some(format!(
+            "It has no {id_title}, so nothing shows that it is the build that was recorded."
+        )),
+        _ if object.build_id.as_ref().is_some_and(is_other_build) => Some(format!(
+            "It is not the build that was recorded: its {id_title} is another. Use the file as it was then, or record again."
+        )),
+        _ if image.format != Format::Elf && object.build_id.is_none() => Some(format!(
+            "The profile has no {id_title} for it, so nothing shows that it is the build that was recorded."
+        )),
         _ => None,
     }
 }
@@ -95,25 +107,20 @@ fn proof(object: &Object, found: &Image, companions: &Companions) -> Option<Verd
 
 fn given_files(companions: &Companions) -> impl Iterator<Item = Rc<Image>> {
     let files = companions.executables().iter();
-    files.filter_map(|file| file.opened.clone().ok())
+    files.flat_map(|file| file.opened.iter().flatten().cloned())
 }
 
 fn has_id(image: &Image, id: &BuildId) -> bool {
     image.build_id.as_ref().is_some_and(|own| own.matches(id))
 }
 
-fn found_files(
-    companions: &Companions,
-    recording: &Recording,
-    sought: &Sought,
-) -> impl Iterator<Item = Rc<Image>> + use<> {
-    companions
-        .find(recording, sought)
-        .into_iter()
-        .filter_map(|file| {
-            let kind = Kind::of("", &file.source.head(Kind::HEAD_BYTES).ok()?);
-            (kind == Some(Kind::Elf)).then(|| Image::open(file).ok())?
-        })
+/// The images in those of the finder's files that can be opened.
+fn images_in(found: Vec<Companion>) -> impl Iterator<Item = Rc<Image>> {
+    let open = |file: Companion| {
+        let kind = Kind::of("", &file.source.head(Kind::HEAD_BYTES).ok()?)?;
+        formats::open(&file, kind).ok()
+    };
+    found.into_iter().filter_map(open).flatten()
 }
 
 /// The binary of an object. It also notes what became of each file that was considered.
@@ -127,6 +134,9 @@ pub(crate) fn binary_of(
         verdict: matched,
     } = main_file(object, companions, out)?;
     let debug = debug_file(&main, object, companions);
+    if debug.is_none() && main.format != Format::Elf && !DebugInfo::is_in(&main) {
+        refuse_namesakes(object, companions, |image| !image.has_code(), out);
+    }
     let mut loaded = companions.load(&main, debug.as_ref());
     if let Some(debug) = &debug {
         match &loaded {
@@ -173,30 +183,51 @@ fn main_file(object: &Object, companions: &Companions, out: &mut Builder) -> Res
         }
         Some(debug_file) => Ok(found_file(object, companions, out).unwrap_or(debug_file)),
         None => {
-            let mut refusal = None;
-            for image in given_files(companions).filter(|image| likeness(object, image) > 0) {
-                if let Some(objection) = objection(object, &image) {
-                    out.note_companion(&image.file.name, Verdict::Refused(objection));
-                    refusal = Some(Lack::OtherBuild);
-                }
-            }
-            found_file(object, companions, out).map_err(|lack| refusal.unwrap_or(lack))
+            let refusal = refuse_namesakes(object, companions, |_| true, out);
+            found_file(object, companions, out).or_else(|lack| {
+                let file =
+                    found_debug_file_alone(object, companions).ok_or(refusal.unwrap_or(lack))?;
+                let verdict = Verdict::MatchedByBuildId;
+                Ok(Choice { file, verdict })
+            })
         }
     }
 }
 
+/// Says why the given files that have the object's name, and are `meant`, are not the object. `None` if there is none.
+fn refuse_namesakes(
+    object: &Object,
+    companions: &Companions,
+    meant: fn(&Image) -> bool,
+    out: &mut Builder,
+) -> Option<Lack> {
+    let mut lack = None;
+    for image in given_files(companions).filter(|image| meant(image) && likeness(object, image) > 0)
+    {
+        if let Some(objection) = objection(object, &image) {
+            out.note_companion(&image.file.name, Verdict::Refused(objection));
+            lack = Some(Lack::OtherBuild);
+        }
+    }
+    lack
+}
+
 /// A file with the code, among those that the user did not give.
 fn found_file(object: &Object, companions: &Companions, out: &mut Builder) -> Result<Choice, Lack> {
-    let recording = object.recording.as_ref().ok_or(Lack::Missing)?;
     let build_id = object.build_id.as_ref();
-    let sought = if object.path == VDSO {
-        Sought::Vdso { build_id }
-    } else {
-        let path = plain_path(object);
-        Sought::Binary { path, build_id }
+    let found = match (&object.recording, object.recorded_paths()) {
+        (Some(recording), _) if object.path == VDSO => {
+            companions.find(recording, &Sought::Vdso { build_id })
+        }
+        (Some(recording), _) => {
+            let path = plain_path(object);
+            companions.find(recording, &Sought::Binary { path, build_id })
+        }
+        (None, Some(recorded)) if build_id.is_some() => companions.follow(&Trail::Binary(recorded)),
+        (None, _) => Vec::new(),
     };
     let (mut lack, mut has_doubt) = (Lack::Missing, false);
-    for file in found_files(companions, recording, &sought).filter(|image| image.has_code()) {
+    for file in images_in(found).filter(|image| image.has_code()) {
         lack = Lack::OtherBuild;
         if objection(object, &file).is_none() {
             match proof(object, &file, companions) {
@@ -211,20 +242,47 @@ fn found_file(object: &Object, companions: &Companions, out: &mut Builder) -> Re
     Err(lack)
 }
 
+/// The finder's offers for the debug file of an object that is not from a `perf.data`.
+fn found_debug_files(
+    object: &Object,
+    main: Option<&Image>,
+    companions: &Companions,
+) -> Vec<Companion> {
+    let Some((recorded, build_id)) = object.recorded_paths().zip(object.build_id.as_ref()) else {
+        return Vec::new();
+    };
+    companions.follow(&Trail::DebugFile {
+        recorded,
+        build_id,
+        binary: main.map(|main| &*main.file.name),
+        link: main.and_then(|main| Some(&*main.debug_link.as_ref()?.name)),
+    })
+}
+
+/// A debug file names the addresses even where its binary is gone.
+fn found_debug_file_alone(object: &Object, companions: &Companions) -> Option<Rc<Image>> {
+    let id = object.build_id.as_ref()?;
+    images_in(found_debug_files(object, None, companions)).find(|image| has_id(image, id))
+}
+
 /// Finds a debug file: any file of the same build that has lines, or at least symbols, that `main` lacks.
 fn debug_file(main: &Rc<Image>, object: &Object, companions: &Companions) -> Option<Rc<Image>> {
-    let richness = |image: &Image| (Lines::are_in(image), image.has_symbols);
+    let richness = |image: &Image| (DebugInfo::is_in(image), image.has_symbols);
     if richness(main) == (true, true) {
         return None;
     }
     let link = &main.debug_link;
     let is_linked = |image: &Image| {
         link.as_ref().is_some_and(|link| {
-            link.name == base_name(&image.file.name) && image.checksum() == Ok(link.checksum)
+            link.name == base_name(&image.file.name)
+                && link
+                    .checksum
+                    .is_some_and(|stated| image.checksum() == Ok(stated))
         })
     };
     let belongs = |image: &Rc<Image>| {
         richness(image) > richness(main)
+            && image.format.serves(main.format)
             && match &main.build_id {
                 Some(id) => has_id(image, id),
                 None => is_linked(image),
@@ -234,11 +292,14 @@ fn debug_file(main: &Rc<Image>, object: &Object, companions: &Companions) -> Opt
         .filter(belongs)
         .max_by_key(|image| richness(image))
         .or_else(|| {
+            let Some(recording) = &object.recording else {
+                return images_in(found_debug_files(object, Some(main), companions)).find(belongs);
+            };
             let sought = Sought::DebugFile {
                 path: plain_path(object),
                 build_id: main.build_id.as_ref(),
                 link: link.as_ref().map(|link| &*link.name),
             };
-            found_files(companions, object.recording.as_ref()?, &sought).find(belongs)
+            images_in(companions.find(recording, &sought)).find(belongs)
         })
 }

@@ -1,7 +1,6 @@
 //! Lets the `object` crate parse a file that is read in slices.
 
 use crate::Source;
-use crate::source::damaged;
 use object::read::{ReadCache, ReadCacheOps, ReadRef};
 use profscope_model::Result;
 use std::ops::Range;
@@ -9,18 +8,17 @@ use std::ops::Range;
 /// Names are read in blocks of twice this size, so a name of up to this length is always found whole.
 const NAME_BLOCK_BYTES: u64 = 1 << 18;
 
-pub(crate) type ParsedFile<'a> = object::File<'a, Slices<'a>>;
-
-/// The parsed file borrows from a cache of the bytes that were read, so it lives only as long as `work` runs.
-pub(crate) fn with_parsed<T>(
+/// What is parsed borrows from a cache of the bytes that were read, so it lives only as long as `work` runs. Symbols
+/// are therefore parsed anew when they are needed, which for most files of a build folder is never.
+pub(crate) fn with_slices<T>(
     source: &dyn Source,
-    work: impl FnOnce(&ParsedFile) -> Result<T>,
+    work: impl FnOnce(Slices) -> Result<T>,
 ) -> Result<T> {
     let cache = ReadCache::new(Cursor {
         source,
         position: 0,
     });
-    work(&object::File::parse(Slices(&cache)).map_err(|_| damaged())?)
+    work(Slices(&cache))
 }
 
 struct Cursor<'a> {

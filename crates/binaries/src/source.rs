@@ -1,6 +1,7 @@
 //! An executable may have gigabytes, of which a profile needs a few tables and functions. So it is read in slices.
 
 use profscope_model::{Error, Result, limits};
+use std::rc::Rc;
 
 pub(crate) fn damaged() -> Error {
     Error::new("It is damaged or cut off.")
@@ -12,6 +13,11 @@ pub trait Source {
 
     /// Fills all of `buffer`. It is asked only for bytes that the file has.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()>;
+
+    /// When the file was last changed, in seconds since 1970.
+    fn modified_at(&self) -> Option<u64> {
+        None
+    }
 
     /// Fails if the file ends before these bytes do.
     fn slice(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
@@ -35,6 +41,36 @@ pub trait Source {
     fn whole(&self) -> Result<Vec<u8>> {
         limits::WHOLE_FILE_BYTES.check(self.size())?;
         self.slice(0, self.size())
+    }
+}
+
+/// A file within a file, such as a member of a library.
+pub(crate) struct Part {
+    whole: Rc<dyn Source>,
+    offset: u64,
+    size: u64,
+}
+
+impl Part {
+    pub fn new(whole: Rc<dyn Source>, offset: u64, size: u64) -> Result<Self> {
+        match offset.checked_add(size) {
+            Some(end) if end <= whole.size() => Ok(Self {
+                whole,
+                offset,
+                size,
+            }),
+            _ => Err(damaged()),
+        }
+    }
+}
+
+impl Source for Part {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        self.whole.read_at(self.offset + offset, buffer)
     }
 }
 

@@ -25,7 +25,7 @@ pub(crate) fn symbols_of(
     out: &mut Builder,
 ) -> Option<SymbolTable> {
     match object.kind {
-        ObjectKind::File { .. } => None,
+        ObjectKind::File { .. } | ObjectKind::FileAt(_) => None,
         ObjectKind::CompiledAtRunTime { process } => {
             let (kind, sought) = (Kind::PerfMap(process), Sought::PerfMap { process });
             first_usable(object, companions, kind, &sought, out, &read_perf_map)

@@ -2,7 +2,6 @@
 //! agree with perf's.
 
 use crate::image::is_code;
-use crate::parsing::ParsedFile;
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use profscope_model::{Result, limits};
 use std::borrow::Cow;
@@ -15,6 +14,18 @@ pub(crate) enum Binding {
     Weak,
     Local,
     Global,
+}
+
+impl Binding {
+    pub fn of<'a>(symbol: &impl ObjectSymbol<'a>) -> Self {
+        if symbol.is_weak() {
+            Self::Weak
+        } else if symbol.is_global() {
+            Self::Global
+        } else {
+            Self::Local
+        }
+    }
 }
 
 struct Entry {
@@ -55,7 +66,7 @@ impl SymbolTable {
     /// Adds the functions and labels among some symbols of this file.
     pub(crate) fn add_code_symbols<'a>(
         &mut self,
-        file: &ParsedFile<'a>,
+        file: &impl Object<'a>,
         symbols: impl Iterator<Item = impl ObjectSymbol<'a>>,
     ) -> Result<()> {
         for symbol in symbols {
@@ -71,24 +82,22 @@ impl SymbolTable {
             // On Arm, `$x` and `$d` only mark where code and data begin.
             let name = symbol.name_bytes().unwrap_or_default();
             if is_place && !matches!(name, [] | [b'$', ..]) {
-                let binding = if symbol.is_weak() {
-                    Binding::Weak
-                } else if symbol.is_global() {
-                    Binding::Global
-                } else {
-                    Binding::Local
-                };
                 let start = symbol.address();
                 let bound = section.address().saturating_add(section.size());
                 self.add(
                     start..start.saturating_add(symbol.size()),
                     bound,
                     name,
-                    binding,
+                    Binding::of(&symbol),
                 );
-                limits::SECTION_BYTES.check(self.names.len() as u64)?;
+                self.check_limits()?;
             }
         }
+        Ok(())
+    }
+
+    pub(crate) fn check_limits(&self) -> Result<()> {
+        limits::SECTION_BYTES.check(self.names.len() as u64)?;
         limits::FUNCTIONS.check(self.entries.len() as u64)
     }
 

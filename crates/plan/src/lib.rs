@@ -34,13 +34,13 @@ pub enum Content {
     ProfileNeedingExecutable,
     /// An executable, a library or a debug file.
     Executable,
-    /// Any other file that explains a profile's addresses, such as a list of symbols or a source map.
+    /// Any other file that explains a profile's addresses, such as a list of symbols, a source map or an object file of macOS.
     Companion,
     /// A zip or tar file.
     Archive,
     /// Text that shows no sign of any profiler, such as source code or a log.
     Text,
-    /// A picture, an object file, an empty file or the like.
+    /// A picture, an ELF object file, an empty file or the like.
     Other,
 }
 

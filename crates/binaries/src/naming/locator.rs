@@ -244,6 +244,7 @@ impl<'a> Locator<'a> {
             } else {
                 let lookup = &self.lookups[id.index()];
                 if let Some(Ok(binary)) = &lookup.binary {
+                    binary.debug_info.note_late_reading(out);
                     fitting.push((out.path(&lookup.object.path), binary.clone()));
                 }
                 lookup.lack()
@@ -284,10 +285,13 @@ impl Lookup {
         let needs_names = self.has_unnamed_code && !self.was_named_by_profiler;
         match &self.binary {
             Some(Err(Lack::OtherBuild)) => Some(Lack::OtherBuild),
+            Some(Ok(binary)) if binary.debug_info.lacks_object_files() => Some(Lack::ObjectFiles),
             _ if !needs_names => None,
             Some(Ok(binary)) if !binary.main.has_code() => Some(Lack::Code),
             Some(Ok(binary)) => {
-                (binary.is_stripped() && self.object.path.starts_with('/')).then_some(Lack::Symbols)
+                let is_file =
+                    self.object.path.starts_with('/') || self.object.recorded_paths().is_some();
+                (binary.is_stripped() && is_file).then_some(Lack::Symbols)
             }
             _ => Some(Lack::Missing),
         }

@@ -1,5 +1,7 @@
-//! From the paths on the command line to the files that a plan is made of. An archive stands for the files in it.
+//! From the paths on the command line to the files that a plan is made of. An archive or a dSYM folder stands for the files
+//! in it.
 
+use super::dsym;
 use super::slices::on_disk;
 use crate::terminal::redaction;
 use anyhow::{Context, Result, ensure};
@@ -74,7 +76,11 @@ pub(super) fn files_of(path: &Path) -> Result<Vec<GivenInput>> {
 
 /// [`files_of`] for each path. The files are inspected on all cores.
 pub(super) fn files_of_all(paths: &[PathBuf], arrival: Arrival) -> Result<Vec<GivenInput>> {
-    let inspections: Vec<_> = match paths {
+    let paths: Vec<_> = paths
+        .iter()
+        .flat_map(|path| dsym::files_or_itself(path))
+        .collect();
+    let inspections: Vec<_> = match &paths[..] {
         [only] => vec![inspection(only)],
         _ => paths.par_iter().map(|path| inspection(path)).collect(),
     };

@@ -1,6 +1,7 @@
 //! The profiles that a command names: files, standard input, or those in a folder or an archive.
 
 mod decompressing;
+mod dsym;
 mod finder;
 mod folders;
 mod inputs;

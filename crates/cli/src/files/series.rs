@@ -1,5 +1,6 @@
 //! From the files that a command names to a series.
 
+use super::dsym;
 use super::folders::{files_in, side};
 use super::inputs::{GivenInput, files_of_all};
 use super::reading::{Sum, gather};
@@ -97,9 +98,10 @@ pub fn for_page(
 /// The files, with those of a folder in its place.
 fn runs(paths: &[PathBuf]) -> Result<Vec<GivenInput>> {
     let mut files = Vec::new();
-    for paths in paths.chunk_by(|a, b| !a.is_dir() && !b.is_dir()) {
+    let holds_runs = |path: &PathBuf| path.is_dir() && dsym::files(path).is_empty();
+    for paths in paths.chunk_by(|a, b| !holds_runs(a) && !holds_runs(b)) {
         match paths {
-            [folder] if folder.is_dir() => {
+            [folder] if holds_runs(folder) => {
                 let mut paths = files_in(folder)?;
                 paths.retain(|path| {
                     !BACKUP_ENDINGS

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::UNIX_EPOCH;
 
 /// The file is opened for each read, since a folder may hold more files than a process may have open.
 struct Slices {
@@ -16,6 +17,11 @@ struct Slices {
 impl Source for Slices {
     fn size(&self) -> u64 {
         self.size
+    }
+
+    fn modified_at(&self) -> Option<u64> {
+        let time = self.path.metadata().ok()?.modified().ok()?;
+        Some(time.duration_since(UNIX_EPOCH).ok()?.as_secs())
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {

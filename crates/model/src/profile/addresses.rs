@@ -59,7 +59,7 @@ pub struct RecordedAddress {
 pub enum Address {
     /// The distance from the start of the file.
     FileOffset(u64),
-    /// The distance from the object's first segment.
+    /// The distance from where the object was loaded: from ELF's first segment, Mach-O's `__TEXT` or PE's image base.
     FromBase(u64),
     /// Where the code lay in memory. A list of symbols names code by this.
     Loaded(u64),

@@ -1,4 +1,5 @@
-//! The hash that a linker gives a file, which tells one build from another.
+//! The hash that a linker gives a file, which tells one build from another. For Mach-O it is the UUID, and for PE
+//! the GUID and age of the PDB.
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -22,6 +23,27 @@ impl BuildId {
         let byte = |at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok();
         let bytes: Option<Vec<_>> = (0..text.len()).step_by(2).map(byte).collect();
         Self::new(&bytes?)
+    }
+
+    /// From a GUID as a PE or PDB file stores it. Its first three fields are turned round, so that the id reads as
+    /// Windows prints it.
+    pub fn of_pdb(mut guid: [u8; 16], age: u32) -> Option<Self> {
+        for field in [0..4, 4..6, 6..8] {
+            guid[field].reverse();
+        }
+        Self::new(&[&guid[..], &age.to_be_bytes()].concat())
+    }
+
+    /// From Breakpad's id of a Mach-O or PE file: the 32 digits of its UUID or GUID, and then its age, which is 0 for
+    /// Mach-O.
+    pub fn from_breakpad(text: &str) -> Option<Self> {
+        let (digits, age) = text.split_at_checked(32)?;
+        let Self(mut bytes) = Self::from_hex(digits)?;
+        match u32::from_str_radix(age, 16).ok()? {
+            0 => {}
+            age => bytes.extend(age.to_be_bytes()),
+        }
+        Some(Self(bytes))
     }
 
     pub fn matches(&self, other: &Self) -> bool {

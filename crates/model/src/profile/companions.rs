@@ -31,6 +31,8 @@ pub enum Lack {
     Code,
     /// There is only a stripped file.
     Symbols,
+    /// A Mach-O file has no dSYM, and an object file that holds its lines is missing or does not fit.
+    ObjectFiles,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,6 +52,8 @@ pub enum Verdict {
     MatchedByName,
     /// The profile names no file, and this one is the only one whose code its addresses fit.
     MatchedByAddresses,
+    /// It is an object file, or a library of them, with the code that a matched executable was linked from.
+    MatchedByCode,
     /// It was matched by its name and used, but the profile's addresses do not fit its code.
     Misfit,
     /// The file was not used. The string gives the reason, as a sentence.
@@ -149,6 +153,7 @@ impl CompanionNotes {
             (Verdict::Unchanged, "Unchanged since the recording"),
             (Verdict::MatchedByName, "Matched by name only"),
             (Verdict::MatchedByAddresses, "Matched by its addresses"),
+            (Verdict::MatchedByCode, "Matched by its code"),
             (
                 Verdict::Misfit,
                 "Matched by name, but most likely another build",
@@ -163,7 +168,13 @@ impl CompanionNotes {
 fn shown_name(path: &str) -> &str {
     match base_name(path) {
         name @ ("elf" | "debug" | "vdso") => path.rsplit('/').nth(2).unwrap_or(name),
-        name => name,
+        // A dSYM is a folder, whose file `Contents/Resources/DWARF/NAME` has the name of its executable.
+        name => {
+            let folder = path.rsplit(['/', '\\']).nth(4);
+            folder
+                .filter(|folder| folder.ends_with(".dSYM"))
+                .unwrap_or(name)
+        }
     }
 }
 
@@ -177,6 +188,7 @@ impl WantedFile {
             Lack::OtherBuild | Lack::Misfit => format!("the recorded build of {name}"),
             Lack::Code => format!("{name} itself, beside its debug file"),
             Lack::Symbols => format!("the debug file of {name}"),
+            Lack::ObjectFiles => format!("the dSYM or the object files of {name}"),
         }
     }
 }

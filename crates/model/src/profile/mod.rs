@@ -44,7 +44,9 @@ pub use labels::{Label, LabelFilter, LabelledStack, Labels};
 pub use merge::{merge, merge_as_series};
 pub use merger::{Gathering, LeftOut, Merged, Merger};
 pub use notes::{Fact, FactKey, Notes, Skipped, Warning, WarningKind};
-pub use objects::{FileMapping, Host, Inode, KernelAnchor, Machine, Object, ObjectKind, Recording};
+pub use objects::{
+    FileMapping, Host, Inode, KernelAnchor, Machine, Object, ObjectKind, RecordedPaths, Recording,
+};
 pub use overloads::Overloads;
 pub use part::{Part, PartKind, Process, Run, Thread};
 pub use redact::{Redaction, Redactor};

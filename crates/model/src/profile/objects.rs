@@ -10,7 +10,7 @@ pub struct Object {
     pub path: String,
     pub build_id: Option<BuildId>,
     pub kind: ObjectKind,
-    /// Only a `perf.data` says where it was recorded. Only then may files be looked for that the user did not give.
+    /// Only a `perf.data` says where it was recorded.
     pub recording: Option<Recording>,
 }
 
@@ -18,10 +18,20 @@ pub struct Object {
 pub enum ObjectKind {
     /// An executable or a library, with the first of its mappings in which a sample fell.
     File { mapping: Option<FileMapping> },
+    /// An executable or a library of which the profile says where it lay. Files there are used if they have its build id.
+    FileAt(RecordedPaths),
     /// The code that a JIT compiler wrote in this process. A perf map names it.
     CompiledAtRunTime { process: u32 },
     /// The kernel or one of its modules. A copy of `/proc/kallsyms` names it.
     Kernel(KernelAnchor),
+}
+
+/// Where an object's files lay on the recorded machine. A field is empty where the profile does not say.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct RecordedPaths {
+    pub binary: String,
+    /// Such as the path of a PDB.
+    pub debug_file: String,
 }
 
 /// A symbol such as `_text`, and where it lay. The kernel is loaded at another address each time it starts.
@@ -111,6 +121,21 @@ impl Object {
         }
     }
 
+    /// An executable or a library that may be looked for where it lay. `path` is as the profile's functions have it.
+    pub fn file_at(path: &str, build_id: Option<BuildId>, recorded: RecordedPaths) -> Self {
+        Self {
+            kind: ObjectKind::FileAt(recorded),
+            ..Self::file(path, build_id)
+        }
+    }
+
+    pub fn recorded_paths(&self) -> Option<&RecordedPaths> {
+        match &self.kind {
+            ObjectKind::FileAt(recorded) => Some(recorded),
+            _ => None,
+        }
+    }
+
     pub fn mapping(&self) -> Option<FileMapping> {
         match self.kind {
             ObjectKind::File { mapping } => mapping,
@@ -121,11 +146,13 @@ impl Object {
     pub(super) fn identity(&self) -> Identity {
         let path = self.path.clone();
         match (&self.kind, self.build_id.clone()) {
-            (ObjectKind::File { .. }, Some(build_id)) => Identity::Build { path, build_id },
-            (ObjectKind::File { mapping }, None) => Identity::File {
+            (ObjectKind::File { .. } | ObjectKind::FileAt(_), Some(build_id)) => {
+                Identity::Build { path, build_id }
+            }
+            (ObjectKind::File { .. } | ObjectKind::FileAt(_), None) => Identity::File {
                 path,
                 recording: self.recording.clone(),
-                inode: mapping.map(|mapping| mapping.inode),
+                inode: self.mapping().map(|mapping| mapping.inode),
             },
             _ => Identity::OfRecording(self.clone()),
         }

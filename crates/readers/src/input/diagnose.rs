@@ -148,7 +148,6 @@ pub(super) fn explain(head: &[u8]) -> Inspection {
 /// Describes a companion file, with the message to show if no profile has a use for it.
 pub(super) fn companion(kind: Kind) -> Inspection {
     let (content, refusal) = match kind {
-        _ if let Some(refusal) = kind.refusal() => (Content::Companion, refusal),
         Kind::KernelSymbols => (
             Content::Companion,
             "This is a list of the kernel's symbols, not a profile. Add the perf.data that it is for.",
@@ -161,7 +160,23 @@ pub(super) fn companion(kind: Kind) -> Inspection {
             Content::Companion,
             "This is a source map, not a profile. Add the profile of V8 that it is for.",
         ),
-        Kind::Elf | Kind::MachO | Kind::Pe => (
+        Kind::MachO => (
+            Content::Executable,
+            "This is a Mach-O executable or debug file, not a profile. Add the profile of samply or Instruments that it is for.",
+        ),
+        Kind::ObjectFile => (
+            Content::Companion,
+            "This is an object file or a static library, not a profile. Add the executable that was linked from it, and its profile.",
+        ),
+        Kind::Pe => (
+            Content::Executable,
+            "This is a PE executable, not a profile. Add the profile of samply that it is for.",
+        ),
+        Kind::Pdb => (
+            Content::Executable,
+            "This is a PDB, not a profile. Add the profile of samply that it is for.",
+        ),
+        Kind::Elf => (
             Content::Executable,
             "This is an ELF executable, not a profile. Add the gmon.out that it wrote (build it with -pg), \
              or its perf.data, Callgrind or pprof profile.",

@@ -1,12 +1,14 @@
 //! Looks for the files that a `perf.data` needs: beside it, and where perf does, which is in its cache, at their own paths
-//! and among the system's debug files. Unlike perf, it asks no debuginfod server.
+//! and among the system's debug files. Unlike perf, it asks no debuginfod server. `trails` has the places for other
+//! profiles.
 
 mod inodes;
+mod trails;
 
 use super::slices::companion_on_disk;
 use inodes::RecordingTime;
 use profscope_model::profile::{BuildId, Host, Inode, Recording};
-use profscope_readers::binaries::{Companion, Finder, Sought, build_id_in_notes};
+use profscope_readers::binaries::{Companion, Finder, Sought, Trail, build_id_in_notes};
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -35,6 +37,7 @@ impl OnThisMachine {
 }
 
 /// The folder of a recording, or the current one for a pipe.
+#[derive(PartialEq)]
 struct Folder(PathBuf);
 
 impl Folder {
@@ -46,9 +49,12 @@ impl Folder {
     /// Where the file would be if it had been moved along with the recording. For `/a/b/app` these are `app`, `b/app`
     /// and `a/b/app`, below the recording's folder.
     fn beside(&self, path: &str) -> Vec<PathBuf> {
-        let slashes = path.rmatch_indices('/').take(MOST_STEPS);
+        let slashes = path.rmatch_indices(['/', '\\']).take(MOST_STEPS);
         slashes
-            .map(|(at, _)| self.0.join(path[at..].trim_start_matches('/')))
+            .map(|(at, _)| {
+                self.0
+                    .join(path[at..].replace('\\', "/").trim_start_matches('/'))
+            })
             .collect()
     }
 
@@ -101,6 +107,20 @@ impl Finder for OnThisMachine {
         // Skip names that are not absolute paths, such as `[uprobes]`: they do not mean files in the current folder.
         let whole_paths = paths.iter().filter(|path| path.is_absolute());
         whole_paths
+            .filter_map(|path| companion_on_disk(path))
+            .collect()
+    }
+
+    fn follow(&self, trail: &Trail) -> Vec<Companion> {
+        let mut folders: Vec<_> = self
+            .recordings
+            .iter()
+            .map(|path| Folder::of(Some(path)))
+            .collect();
+        folders.dedup();
+        let paths = trails::paths(trail, &folders);
+        paths
+            .iter()
             .filter_map(|path| companion_on_disk(path))
             .collect()
     }

@@ -1,8 +1,8 @@
-//! Calls into other files go through a slot of the GOT, and often through a stub of the PLT. Neither has a symbol, so
+//! In ELF, calls into other files go through a slot of the GOT, and often through a stub of the PLT. Neither has a symbol, so
 //! both are named after the relocation that fills the slot.
 
+use super::elf::Elf;
 use crate::image::{Image, Section};
-use crate::parsing::ParsedFile;
 use crate::symbols::{Binding, SymbolTable};
 use hashbrown::HashMap;
 use object::{Object, ObjectSymbol, ObjectSymbolTable, RelocationTarget};
@@ -22,7 +22,7 @@ pub(crate) enum Slot {
 }
 
 /// What each slot of the GOT holds, by the slot's address.
-pub(crate) fn slots(image: &Image, file: &ParsedFile) -> Result<HashMap<u64, Slot>> {
+pub(super) fn slots(image: &Image, file: &Elf) -> Result<HashMap<u64, Slot>> {
     let tables = [".got", ".got.plt"].map(|name| image.section(name));
     let is_slot = |address| {
         tables
@@ -57,7 +57,7 @@ pub(crate) fn slots(image: &Image, file: &ParsedFile) -> Result<HashMap<u64, Slo
 ///
 /// A stub is named by where it jumps. perf 6.1 names stubs by their order, so a few names differ from those of
 /// `perf script` on purpose.
-pub(crate) fn stubs(
+pub(super) fn stubs(
     image: &Image,
     slots: &HashMap<u64, Slot>,
     symbols: &SymbolTable,
