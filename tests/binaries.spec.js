@@ -166,7 +166,7 @@ test("another build is refused, and the profile stays", async ({ page, site }) =
   await expect(page.getByRole("alert")).toContainText("not the build that was recorded");
   await expect(page.locator(".banner.wanted")).toContainText("the recorded build of kiln");
   await drop(page, { name: "kiln.exe", content: "MZ\0\0\0\0\0\0" });
-  await expect(page.getByRole("alert")).toContainText("PE executable");
+  await expect(page.getByRole("alert")).toContainText("damaged or cut off");
   await expect(profileTabs(page)).toHaveCount(1);
 });
 

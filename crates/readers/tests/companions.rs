@@ -139,8 +139,10 @@ fn a_file_that_does_not_fit_is_refused_with_its_reason() {
         ),
         (kiln_file("kiln")[..3000].to_vec(), "damaged or cut off"),
         (b"\x7fELF\x01\x01\x01\0".to_vec(), "32-bit"),
-        (b"\xcf\xfa\xed\xfe\x0c\0\0\x01".to_vec(), "Mach-O"),
-        (b"MZ\x90\0\x03\0\0\0".to_vec(), "PE executable"),
+        (b"\xce\xfa\xed\xfe\x0c\0\0\0".to_vec(), "32-bit"),
+        (b"MZ\x90\0\x03\0\0\0".to_vec(), "damaged or cut off"),
+        (fixture("firefox/src/mill/stripped/mill"), "for AArch64"),
+        (fixture("firefox/src/mill/windows/mill.exe"), "GUID"),
     ] {
         let profile = with(recording.clone(), bytes);
         assert!(refusal_of(&profile).contains(reason), "{reason}");
