@@ -215,7 +215,7 @@ fn what_is_no_qualified_name_stays_whole() {
         "0x401000",
         "load config",
         "matrix.c:8",
-        "-[NSView draw:]",
+        "-[]",
         "RegExp: a.b",
         "a<b",
         "python3.11",

@@ -1,7 +1,11 @@
 //! What can be read from the text of a name or a path.
 
+mod apple;
 mod brief;
+mod dotnet;
 mod entry;
+mod half_demangled;
+mod kotlin;
 mod overhead;
 mod package;
 mod parse;
@@ -16,8 +20,10 @@ mod waiting;
 mod work;
 
 pub use brief::demangled_briefly;
+pub use dotnet::assembly_of;
 pub(crate) use entry::is_entry_point;
 pub use entry::may_start_thread;
+pub use half_demangled::without_rust_escapes;
 pub use overhead::Overhead;
 pub use package::{Package, PackageKind};
 pub use parse::{ParsedName, is_filler, may_be_anonymous};

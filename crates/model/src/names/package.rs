@@ -1,12 +1,12 @@
-//! The package that a function belongs to: its crate, namespace, Go or Java package, npm module, Python package or
+//! The package that a function belongs to: its crate, namespace, Go or Java package, .NET assembly, npm module, Python package or
 //! gem, and else its library.
 
 use super::parse::{ParsedName, is_filler};
-use super::{base_name, library_stem};
+use super::{base_name, dotnet, library_stem};
 use serde::{Deserialize, Serialize};
 
 /// Libraries that come with the system or the compiler, as [`library_stem`] writes them.
-const SYSTEM_LIBRARIES: [&str; 21] = [
+const SYSTEM_LIBRARIES: [&str; 31] = [
     "libc",
     "libm",
     "libdl",
@@ -27,7 +27,17 @@ const SYSTEM_LIBRARIES: [&str; 21] = [
     "libsystem_malloc",
     "libsystem_platform",
     "libsystem_pthread",
+    "libdispatch",
+    "libobjc.A",
+    "libswiftCore",
+    "libswift_Concurrency",
+    "libart",
     "ntdll",
+    "kernel32",
+    "KernelBase",
+    "ucrtbase",
+    "msvcrt",
+    "vcruntime140",
 ];
 const STANDARD_NAMESPACES: [&str; 8] = [
     "std",
@@ -39,11 +49,19 @@ const STANDARD_NAMESPACES: [&str; 8] = [
     "__cxxabiv1",
     "__cxx11",
 ];
+const COLLECTOR_FRAMES: [&str; 4] = [
+    "(garbage collector)",
+    "(garbage collection)",
+    "(marking)",
+    "(sweeping)",
+];
 /// The modules of Python's library that start a program or a thread, or load its code.
 const PYTHON_MACHINERY: [&str; 3] = ["importlib", "runpy", "threading"];
 /// A Java package that starts with one of these is a reversed domain name, and needs a third word to name a product.
 const JAVA_DOMAINS: [&str; 6] = ["com", "org", "net", "io", "edu", "dev"];
-const JAVA_RUNTIME: [&str; 5] = ["java", "javax", "jdk", "sun", "kotlin"];
+const JAVA_RUNTIME: [&str; 8] = [
+    "java", "javax", "jdk", "sun", "kotlin", "android", "dalvik", "libcore",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum PackageKind {
@@ -97,7 +115,13 @@ impl Package {
                 ..Self::program("program")
             },
             "libstdc++" | "libc++" | "libc++abi" => Self::runtime("std"),
-            stem if SYSTEM_LIBRARIES.contains(&stem) => Self::runtime(stem),
+            // Windows ignores case in the names of files.
+            stem if SYSTEM_LIBRARIES
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(stem)) =>
+            {
+                Self::runtime(stem)
+            }
             // Python's extension modules are called `_json.cpython-311-x86_64-linux-gnu.so`.
             stem => Self::program(stem.trim_end_matches(".cpython")),
         }
@@ -111,6 +135,13 @@ impl Package {
                 ..Self::program("kernel")
             });
         }
+        if let Some(assembly) = dotnet::assembly_of(name, object) {
+            return Some(match assembly {
+                "System.Private.CoreLib" => Self::runtime("System"),
+                _ if assembly.starts_with("System.") => Self::runtime(assembly),
+                _ => Self::program(assembly),
+            });
+        }
         let file = if name.file.is_empty() {
             file
         } else {
@@ -118,7 +149,10 @@ impl Package {
         };
         match file.rsplit_once('.').map_or("", |(_, ending)| ending) {
             _ if file.starts_with("node:") => Some(Self::runtime("node")),
-            _ if file.starts_with("<frozen ") => Some(Self::runtime("python")),
+            _ if file == "<cfunc>" || file.starts_with("<internal:") => Some(Self::runtime("ruby")),
+            _ if file.starts_with("<frozen ") || file == "<built-in>" => {
+                Some(Self::runtime("python"))
+            }
             _ if ["(unknown)", "unknown"].contains(&name.file) => Some(Self::runtime("ruby")),
             "js" | "mjs" | "cjs" | "ts" | "jsx" | "tsx" => of_javascript(file),
             "py" | "pyx" => of_python(file),
@@ -129,8 +163,23 @@ impl Package {
             {
                 of_javascript(file)
             }
+            // A Deep Copy from Instruments names no libraries.
+            _ if file.is_empty()
+                && object.is_empty()
+                && name.is_of_apple()
+                && name.scopes.iter().all(|scope| scope.separator != ".") =>
+            {
+                Some(Self::runtime("system"))
+            }
             _ => of_scopes(name),
         }
+    }
+
+    /// The package of a frame that stands for a runtime's collector and is no function.
+    pub fn of_collector(name: &ParsedName) -> Option<Self> {
+        COLLECTOR_FRAMES
+            .contains(&name.own.name)
+            .then(|| Self::runtime("garbage collector"))
     }
 }
 

@@ -1,4 +1,5 @@
-//! The parts of a function's name, in C++, Rust, Go, Java, PHP, Python, Ruby and JavaScript.
+//! The parts of a function's name, in C++, Rust, Go, Java, PHP, Python, Ruby and JavaScript. The modules
+//! `dotnet`, `apple` and `kotlin` add what is particular to C#, Swift, Objective-C and Kotlin.
 //!
 //! | Name | Innermost scope | Own name | Closure |
 //! |---|---|---|---|
@@ -9,7 +10,7 @@
 
 use super::place::{placed, split_line};
 use super::segments::{Segment, after_bracket, signature};
-use super::{is_address, is_depth, is_rust_hash, stable};
+use super::{apple, dotnet, is_address, is_depth, is_rust_hash, stable};
 
 /// The names that profilers give to anonymous functions.
 const ANONYMOUS: [&str; 9] = [
@@ -36,7 +37,7 @@ pub struct ParsedName<'a> {
     /// What follows the own name for a closure, in short: `::{closure}`, `::{lambda#2}`, `.func1`.
     pub closure: String,
     pub parameters: &'a str,
-    /// The Rust trait that the function belongs to.
+    /// The Rust trait that the function belongs to, or what else tells it from its namesakes, as Swift's `specialized` does.
     pub implements: &'a str,
     /// What a compiler, linker or profiler appended: `.isra.0`, `@GLIBC_2.2.5`, `_[k]`.
     pub suffix: &'a str,
@@ -57,6 +58,9 @@ impl<'a> ParsedName<'a> {
             parsed.own.name = name;
             return parsed;
         }
+        if let Some(parsed) = dotnet::parsed(name).or_else(|| apple::objective_c(name)) {
+            return parsed;
+        }
         let mut text = parsed.take_suffix(name);
         if let Some(placed) = placed(text) {
             text = placed.function;
@@ -64,6 +68,7 @@ impl<'a> ParsedName<'a> {
             parsed.line = placed.line;
         }
         text = parsed.take_ruby_block(text.strip_suffix(" [c function]").unwrap_or(text));
+        text = parsed.take_swift_prefixes(text);
         let is_verbatim = is_address(text)
             || text.starts_with(['/', '.', '[', '-', '+'])
             || text.starts_with("RegExp:");
@@ -75,6 +80,8 @@ impl<'a> ParsedName<'a> {
                     parsed.push_scope(segment);
                 }
                 parsed.take_own_name();
+                parsed.take_kotlin_lambda();
+                parsed.join_swift_accessor(text);
             }
             None => parsed.own.name = text,
         }
@@ -285,6 +292,7 @@ pub fn may_be_anonymous(name: &str) -> bool {
     let has = |word: &str| memchr::memmem::find(name.as_bytes(), word.as_bytes()).is_some();
     let has_closure = memchr::memchr3(b'{', b'$', b'.', name.as_bytes()).is_some()
         || has("lambda")
+        || has("closure")
         || has("block");
     has_closure || name.starts_with(['(', '<']) || super::may_be_mangled(name)
 }

@@ -2,10 +2,11 @@
 //!
 //! The rules go by how languages and package managers lay out code. They name no third-party library.
 
+use super::dotnet;
 use super::parse::ParsedName;
 
 /// The folders into which package managers and build systems put the code of others.
-const DEPENDENCY_FOLDERS: [&str; 16] = [
+const DEPENDENCY_FOLDERS: [&str; 18] = [
     "site-packages",
     "dist-packages",
     "node_modules",
@@ -22,8 +23,10 @@ const DEPENDENCY_FOLDERS: [&str; 16] = [
     ".conan2",
     "vcpkg_installed",
     "sysdeps",
+    "Pods",
+    "Carthage",
 ];
-const SYSTEM_FOLDERS: [&str; 8] = [
+const SYSTEM_FOLDERS: [&str; 11] = [
     "/usr/",
     "/lib/",
     "/lib64/",
@@ -31,6 +34,9 @@ const SYSTEM_FOLDERS: [&str; 8] = [
     "/System/",
     "/Library/",
     "/opt/homebrew/",
+    "/Applications/Xcode",
+    "/system/",
+    "/apex/",
     "C:\\Windows\\",
 ];
 /// Container images and PHP's hosts keep applications under `/usr`.
@@ -44,9 +50,12 @@ const SCRIPT_ENDINGS: [&str; 14] = [
     "py", "pyx", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "php", "phtml", "rb", "lua",
 ];
 const JVM_ENDINGS: [&str; 4] = ["java", "kt", "scala", "groovy"];
-const JVM_RUNTIME: [&str; 9] = [
-    "java", "javax", "jdk", "sun", "kotlin", "kotlinx", "scala", "groovy", "clojure",
+const JVM_RUNTIME: [&str; 13] = [
+    "java", "javax", "jdk", "sun", "kotlin", "kotlinx", "scala", "groovy", "clojure", "android",
+    "androidx", "dalvik", "libcore",
 ];
+/// The runtime's packages under `com`.
+const JVM_RUNTIME_IN_COM: [&str; 2] = ["sun", "android"];
 /// The first steps of the import paths of Go's standard library, with spaces between them.
 const GO_LIBRARY: &str = "archive bufio bytes cmp compress container context crypto database debug embed encoding errors \
     expvar flag fmt go hash html image index internal io iter log maps math mime net os path plugin reflect regexp runtime \
@@ -78,6 +87,8 @@ pub enum Language {
     Script,
     Go,
     Jvm,
+    /// C# or another language of .NET.
+    DotNet,
     Rust,
     /// C, C++, or a language that the name and the file do not show.
     Other,
@@ -112,6 +123,7 @@ impl FileClues {
             "internal/",
             "extensions::",
             "chrome-extension:",
+            "__InjectedScript_",
         ]
         .iter()
         .any(|start| path.starts_with(start))
@@ -160,7 +172,7 @@ fn is_in_dependency(path: &str) -> bool {
     };
     steps().zip(steps().skip(1)).any(|(folder, next)| {
         DEPENDENCY_FOLDERS.contains(&folder)
-            || [("pkg", "mod"), ("share", "php")].contains(&(folder, next))
+            || [("pkg", "mod"), ("share", "php"), (".build", "checkouts"), ("SourcePackages", "checkouts")].contains(&(folder, next))
             || folder.split_once('@').is_some_and(|(_, version)| has_version(version, "v"))
             || has_version(folder, "glibc-")
             || ["lib", "lib64"].contains(&folder) && (has_version(next, "python") || has_version(next, "pypy") || next == "ruby")
@@ -207,8 +219,13 @@ impl ParsedName<'_> {
             Language::Go => is_listed(GO_LIBRARY, first),
             Language::Jvm => {
                 JVM_RUNTIME.contains(&first)
-                    || first == "com" && self.scopes.get(1).is_some_and(|scope| scope.name == "sun")
+                    || first == "com"
+                        && self
+                            .scopes
+                            .get(1)
+                            .is_some_and(|scope| JVM_RUNTIME_IN_COM.contains(&scope.name))
             }
+            Language::DotNet => dotnet::is_of_platform(first),
             Language::Script => false,
             Language::Rust | Language::Other => {
                 let name = if first.is_empty() {
@@ -223,6 +240,7 @@ impl ParsedName<'_> {
                     .any(|prefix| name.starts_with(prefix))
                     && !is_generated
                     || self.suffix.starts_with('@')
+                    || language == Language::Other && self.is_of_apple()
             }
         }
     }
@@ -234,9 +252,15 @@ impl ParsedName<'_> {
             .any(|segment| segment.arguments.starts_with('<'))
     }
 
-    /// Whether it is a piece of its caller's code that the profiler lists apart, as a list comprehension is.
+    /// Whether it is a piece of its caller's code that the profiler lists apart, as a list comprehension is. So is the place where
+    /// .NET's sampler catches a thread that is in a loop.
     pub fn is_part_of_caller(&self) -> bool {
         ["<listcomp>", "<dictcomp>", "<setcomp>"].contains(&self.own.name)
+            || ["PollGC", "PollGCWorker"].contains(&self.own.name)
+                && self
+                    .scopes
+                    .first()
+                    .is_some_and(|first| first.name == "System")
     }
 
     /// Whether the language calls it for an operator or a built-in, as Python does `__len__`. Its callers decide how

@@ -1,6 +1,6 @@
 //! The parts of a name that survive a rebuild.
 
-use super::{base_name, demangled, is_rust_hash, without_directories};
+use super::{base_name, demangled, dotnet, is_rust_hash, without_directories};
 
 /// What GCC and LLVM append to a specialised copy of a function.
 const CLONE_SUFFIXES: [&str; 7] = [
@@ -29,6 +29,17 @@ pub fn stable_name(name: &str) -> String {
         && (inner.starts_with("built-in ") || inner.starts_with("method "))
     {
         return stable_name(&["<", inner, ">"].concat());
+    }
+    if let Some(stable) = dotnet::without_positions(name) {
+        return stable;
+    }
+    // Ruby calls a class that has no name by its address: `#<Class:0x7f3c>#parse`.
+    if let Some((kind, rest)) = name.split_once(":0x").filter(|_| name.starts_with("#<")) {
+        return [
+            kind,
+            rest.trim_start_matches(|c: char| c.is_ascii_hexdigit()),
+        ]
+        .concat();
     }
     let name = demangled(name);
     let name = without_directories(&name);
@@ -81,8 +92,8 @@ pub fn library_stem(path: &str) -> &str {
         let (mark, rest) = base[at..].split_at(1);
         let is_hash =
             rest.len() >= 16 && rest.bytes().take(16).all(|byte| byte.is_ascii_hexdigit());
-        let is_ending =
-            mark == "." && ["so", "dylib", "dll"].contains(&rest.split('.').next().unwrap_or(""));
+        let is_ending = mark == "."
+            && ["so", "dylib", "dll", "exe"].contains(&rest.split('.').next().unwrap_or(""));
         is_ending
             || is_hash
             || rest.starts_with(|c: char| c.is_ascii_digit())

@@ -15,7 +15,7 @@ pub enum WaitClue {
     Likely(State),
 }
 
-/// The names of the Linux kernel, the C library, Rust's standard library and the JDK, without leading underscores. A
+/// The names of the Linux kernel, macOS, Android, the C library, Rust's standard library, the JDK and .NET, without leading underscores. A
 /// name that ends in `*` matches every name with that prefix.
 const CLUES: [(WaitClue, &[&str]); 7] = [
     (
@@ -42,6 +42,13 @@ const CLUES: [(WaitClue, &[&str]); 7] = [
             "java.util.concurrent.locks.Reentrant*",
             "java.util.concurrent.locks.StampedLock.*",
             "java.util.concurrent.Semaphore.acquire*",
+            "System.Threading.Monitor.Enter*",
+            "System.Threading.Monitor.ReliableEnter*",
+            "System.Threading.Monitor.TryEnter*",
+            "System.Threading.Lock.*",
+            "System.Threading.ReaderWriterLockSlim.*",
+            "psynch_mutexwait",
+            "os_unfair_lock_lock_slow",
         ],
     ),
     (
@@ -76,6 +83,20 @@ const CLUES: [(WaitClue, &[&str]); 7] = [
             "java.lang.ProcessHandleImpl.waitForProcessExit0",
             "io.netty.channel.epoll.Native.epollWait*",
             "io.netty.channel.kqueue.Native.keventWait",
+            "Interop.Sys.WaitForSocketEvents*",
+            "Interop.Sys.Accept*",
+            "Interop.Sys.ReadStdin*",
+            "Interop.Winsock.accept*",
+            "Interop.Kernel32.GetQueuedCompletionStatus*",
+            "System.Net.Sockets.SocketAsyncEngine.EventLoop",
+            "System.Threading.PortableThreadPool.IOCompletionPoller.Poll",
+            "System.IO.FileSystemWatcher.RunningInstance.*",
+            "System.IO.StdInReader.*",
+            "System.Console.Read*",
+            "mach_msg_trap",
+            "mach_msg2_trap",
+            "kevent",
+            "android::IPCThreadState::getAndExecuteCommand",
         ],
     ),
     (
@@ -92,6 +113,8 @@ const CLUES: [(WaitClue, &[&str]); 7] = [
             "skb_wait_for_more_packets",
             "libc_recv*",
             "libc_connect",
+            "System.Net.Sockets.SocketAsyncContext.PerformSyncOperation",
+            "android::IPCThreadState::waitForResponse",
         ],
     ),
     (
@@ -102,6 +125,7 @@ const CLUES: [(WaitClue, &[&str]); 7] = [
             "nanosleep",
             "usleep",
             "java.lang.Thread.sleep*",
+            "System.Threading.Thread.Sleep*",
         ],
     ),
     (
@@ -127,12 +151,30 @@ const CLUES: [(WaitClue, &[&str]); 7] = [
             "PlatformMonitor::wait",
             "os::PlatformMonitor::wait",
             "runtime.futex*",
+            "System.Threading.Monitor.Wait*",
+            "System.Threading.Monitor.ObjWait",
+            "System.Threading.Thread.Join*",
+            "System.Threading.WaitHandle.Wait*",
+            "System.Threading.LowLevelLifoSemaphore.Wait*",
+            "System.GC.WaitForPendingFinalizers*",
+            "Interop.Sys.LowLevelMonitor_*",
+            "Interop.Kernel32.WaitFor*",
+            "psynch_cvwait",
+            "ulock_wait*",
+            "semaphore_wait_trap",
+            "workq_kernreturn",
         ],
     ),
-    // Go's scheduler sleeps between its rounds, whatever the program does.
+    // Go's scheduler sleeps between its rounds, whatever the program does. So do the helpers of .NET and Android.
     (
         WaitClue::Sure(State::Peer),
-        &["runtime.sysmon", "runtime.usleep*"],
+        &[
+            "runtime.sysmon",
+            "runtime.usleep*",
+            "System.Threading.PortableThreadPool.GateThread.GateThreadStart",
+            "art::ThreadPool::GetTask",
+            "art::gc::TaskProcessor::GetTask",
+        ],
     ),
     (
         WaitClue::Likely(State::Io),
@@ -142,6 +184,20 @@ const CLUES: [(WaitClue, &[&str]); 7] = [
             "java.io.File*",
             "java.io.RandomAccessFile.*",
             "java.net.*",
+            "Interop.Sys.Read*",
+            "Interop.Sys.PRead*",
+            "Interop.Sys.Write*",
+            "Interop.Sys.PWrite*",
+            "Interop.Sys.FSync*",
+            "Interop.Sys.Poll*",
+            "Interop.Sys.Receive*",
+            "Interop.Sys.Send*",
+            "Interop.Sys.Connect*",
+            "Interop.Sys.GetHostEntry*",
+            "Interop.Winsock.*",
+            "Interop.Kernel32.ReadFile*",
+            "Interop.Kernel32.WriteFile*",
+            "System.IO.RandomAccess.*",
         ],
     ),
 ];

@@ -99,7 +99,7 @@ impl Work {
         let is_near = |wanted: &[&str]| around.iter().any(|word| wanted.contains(&&**word));
         let class = parsed.scopes.last().map(|scope| scope.name);
         let is_constructor = class == Some(own)
-            || ["<init>", "__init__", "__construct"].contains(&own)
+            || ["<init>", "__init__", "__construct", ".ctor"].contains(&own)
             || place.ends_with(".go") && own_words.first().is_some_and(|word| word == "new");
         Some(match () {
             // Other parts of `importlib` read the metadata and the data files of packages.

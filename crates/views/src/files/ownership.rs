@@ -8,7 +8,7 @@ use crate::files::roles::Role;
 use hashbrown::{HashMap, HashSet};
 use profscope_analysis::default_measure;
 use profscope_model::names::{
-    FileClues, Language, Package, PackageKind, ParsedName, is_installed_object,
+    FileClues, Language, Package, PackageKind, ParsedName, assembly_of, is_installed_object,
 };
 use profscope_model::profile::{FunctionId, Part, PathId};
 
@@ -76,9 +76,10 @@ pub(super) struct ClueCollector<'a> {
     /// By path.
     files: Vec<Option<FileClues>>,
     is_installed: Vec<Option<bool>>,
-    /// The first two parts of the package of each Java class that has `main`.
-    java_programs: HashSet<String>,
-    java_packages: Vec<(FunctionId, String)>,
+    /// The family of each Java class and .NET assembly that has `main`. A family is the first two parts of a package, or the
+    /// first part of an assembly's name.
+    program_families: HashSet<String>,
+    families: Vec<(FunctionId, String)>,
     has_rust: bool,
 }
 
@@ -89,8 +90,8 @@ impl<'a> ClueCollector<'a> {
             clues: vec![None; catalog.function_count()],
             files: vec![None; catalog.path_count()],
             is_installed: vec![None; catalog.path_count()],
-            java_programs: HashSet::new(),
-            java_packages: Vec::new(),
+            program_families: HashSet::new(),
+            families: Vec::new(),
             has_rust: false,
         }
     }
@@ -104,7 +105,11 @@ impl<'a> ClueCollector<'a> {
         };
         let is_installed = *self.is_installed[function.object.index()]
             .get_or_insert_with(|| is_installed_object(catalog.path(function.object)));
-        let language = file.language.unwrap_or_else(|| name.language());
+        let assembly = assembly_of(name, catalog.path(function.object));
+        let language = match assembly {
+            Some(_) => Language::DotNet,
+            None => file.language.unwrap_or_else(|| name.language()),
+        };
         let first_scope = name.scopes.first().map_or("", |scope| scope.name);
         let is_standard = file.is_standard || name.is_standard(language);
         let is_built_in = BUILT_INS
@@ -114,6 +119,9 @@ impl<'a> ClueCollector<'a> {
             || match language {
                 // A script's object is its interpreter.
                 Language::Script | Language::Jvm => file.is_dependency || file.is_of_system,
+                Language::DotNet => {
+                    is_installed || assembly.is_some_and(|assembly| assembly.starts_with("System."))
+                }
                 Language::Go => first_scope != "main" && file.is_dependency,
                 Language::Rust => file.is_dependency,
                 Language::Other => file.is_dependency || is_installed || is_built_in,
@@ -137,9 +145,16 @@ impl<'a> ClueCollector<'a> {
                     .last()
                     .is_some_and(|class| class.name.ends_with("Launcher"))
             {
-                self.java_programs.insert(start.clone());
+                self.program_families.insert(start.clone());
             }
-            self.java_packages.push((id, start));
+            self.families.push((id, start));
+        }
+        if let Some(assembly) = assembly.filter(|_| !is_library) {
+            let family = assembly.split('.').next().unwrap_or(assembly);
+            if name.own.name == "Main" {
+                self.program_families.insert(family.into());
+            }
+            self.families.push((id, family.into()));
         }
         self.clues[id.index()] = Some(Clues {
             language,
@@ -162,7 +177,8 @@ impl<'a> ClueCollector<'a> {
         let may_be_own =
             || examined().filter(|&(id, clues)| classified.is_program(id) && !clues.is_library);
         let is_managed = |clues: Clues| {
-            clues.has_file && clues.language != Language::Rust || clues.language == Language::Jvm
+            clues.has_file && clues.language != Language::Rust
+                || matches!(clues.language, Language::Jvm | Language::DotNet)
         };
         let has_managed_program = may_be_own().any(|(_, clues)| is_managed(clues));
         let has_objects = may_be_own().any(|(_, clues)| clues.has_object);
@@ -182,7 +198,7 @@ impl<'a> ClueCollector<'a> {
         for (id, clues) in may_be_own() {
             let tally = tallies[classified.package_of(id)];
             is_own[id.index()] = match clues.language {
-                Language::Script | Language::Jvm => true,
+                Language::Script | Language::Jvm | Language::DotNet => true,
                 Language::Go if clues.has_file => true,
                 _ if has_managed_program => false,
                 Language::Rust => true,
@@ -196,11 +212,11 @@ impl<'a> ClueCollector<'a> {
             };
         }
         for (id, start) in self
-            .java_packages
+            .families
             .iter()
-            .filter(|_| !self.java_programs.is_empty())
+            .filter(|_| !self.program_families.is_empty())
         {
-            is_own[id.index()] &= self.java_programs.contains(start);
+            is_own[id.index()] &= self.program_families.contains(start);
         }
         let mut is_own: Vec<_> = self
             .catalog

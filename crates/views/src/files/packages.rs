@@ -47,7 +47,8 @@ impl Packages {
                 catalog.path(function.object),
             );
             let package = Package::of_function(&name, file, object)
-                .or_else(|| catalog.profile.package_of_builtin(id));
+                .or_else(|| catalog.profile.package_of_builtin(id))
+                .or_else(|| Package::of_collector(&name));
             let number = match package {
                 Some(package) => packages.number(package, &mut by_name),
                 None => {

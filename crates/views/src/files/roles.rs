@@ -103,7 +103,7 @@ pub(super) fn role(name: &ParsedName, file: &str, kind: PackageKind) -> Role {
         Role::Nameless
     } else if kind == PackageKind::Runtime || is_starter {
         Role::Support
-    } else if ["main", "_main", "{main}"].contains(&own) && name.closure.is_empty() {
+    } else if ["main", "Main", "_main", "{main}"].contains(&own) && name.closure.is_empty() {
         Role::Main
     } else {
         Role::Program

@@ -6,6 +6,7 @@ use super::{Fit, Layout, TableReader, has_shape, has_two_rows, starts_with_words
 use crate::common::fields::{Fields, count, single_spaced};
 use crate::common::reader::{Entry, Head, Reader};
 use crate::common::threads::ThreadParts;
+use profscope_model::names::without_rust_escapes;
 use profscope_model::profile::{
     Builder, Event, Evidence, Format, Frame, FrameCode, FrameId, PathId, Unit,
 };
@@ -105,7 +106,7 @@ fn frame(subject: &str, parent: Option<FrameId>, out: &mut Builder) -> Result<Fr
         Some((file, Ok(line @ 1..))) => (out.path(file), line),
         _ => (PathId::UNKNOWN, 0),
     };
-    let function = out.function_named(&super::symbols::readable(&single_spaced(name)), "", object);
+    let function = out.function_named(&without_rust_escapes(&single_spaced(name)), "", object);
     Ok(out.frame(Frame {
         parent,
         function,

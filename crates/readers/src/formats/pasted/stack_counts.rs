@@ -2,9 +2,10 @@
 //! the count. bpftrace puts each stack between `@name[` and `]: count`, and DTrace has the count alone on a line. So has
 //! bcc, below a line with the process.
 
-use super::{Fit, Layout, TableReader, indentation, starts_with_words, symbols};
+use super::{Fit, Layout, TableReader, indentation, starts_with_words};
 use crate::common::fields::{address, count, is_digits, single_spaced};
 use crate::common::reader::{Entry, Head, Reader};
+use profscope_model::names::without_rust_escapes;
 use profscope_model::profile::{Builder, Event, Evidence, Format, Unit};
 use profscope_model::{Error, Result, limits};
 
@@ -149,7 +150,7 @@ impl StackCounts {
         let mut leaf = None;
         for frame in self.waiting.drain(..).rev() {
             let (name, object) = parse_frame(&frame.text);
-            let function = out.function_named(&symbols::readable(name), "", object);
+            let function = out.function_named(&without_rust_escapes(name), "", object);
             leaf = Some(out.frame_of(leaf, function));
         }
         let mut costs = vec![0; event + 1];

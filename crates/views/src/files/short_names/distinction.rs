@@ -131,12 +131,19 @@ fn type_words(text: &str) -> impl Iterator<Item = String> {
         .map(str::trim)
         .filter(|piece| !piece.is_empty());
     pieces.map(|piece| {
-        let words: Vec<_> = piece
-            .split(' ')
-            .map(|word| word.rsplit("::").next().unwrap_or(word))
-            .collect();
+        // .NET writes `value class System.Span`1`.
+        let piece = piece
+            .trim_start_matches("value ")
+            .trim_start_matches("class ");
+        let piece = piece.split_once('`').map_or(piece, |(name, _)| name);
+        let words: Vec<_> = piece.split(' ').map(without_namespace).collect();
         clipped(&words.join(" "), LONGEST_WORD_CHARS)
     })
+}
+
+fn without_namespace(word: &str) -> &str {
+    let last = word.rsplit([':', '.']).next();
+    last.filter(|last| !last.is_empty()).unwrap_or(word)
 }
 
 impl Namesake<'_> {
@@ -233,6 +240,11 @@ impl Namesake<'_> {
                     .chain(words.all.first())
                     .map(String::as_str)
                     .collect();
+                // An anonymous function already shows its file's name.
+                let shown_file = words.all.first().map(|file| format!(" {file}"));
+                if let Some(rest) = shown_file.and_then(|file| label.detail.strip_suffix(&file)) {
+                    label.detail.truncate(rest.len());
+                }
                 label.detail += &if steps.is_empty() {
                     String::new()
                 } else {

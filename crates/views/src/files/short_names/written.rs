@@ -22,7 +22,11 @@ impl<'a> WrittenName<'a> {
             name
         };
         Self {
-            text: names::demangled(plain),
+            text: if plain.contains('$') && !names::may_be_mangled(plain) {
+                names::without_rust_escapes(plain)
+            } else {
+                names::demangled(plain)
+            },
             context: if joins_names {
                 ""
             } else {

@@ -1,11 +1,11 @@
 //! Symbols as the tools of macOS and DTrace print them.
 
-use profscope_model::names;
+use super::demangled;
 use std::borrow::Cow;
 
 /// These tools take Rust's older symbols for C++. That leaves `a..b$LT$T$GT$::f::h0123456789abcdef (.llvm.1)`, which is
 /// mangled again here, to be read as Rust.
-pub(super) fn readable(name: &str) -> Cow<'_, str> {
+pub fn without_rust_escapes(name: &str) -> Cow<'_, str> {
     const HASH_DIGITS: usize = 16;
     let path = name.split_once(" (.llvm.").map_or(name, |(path, _)| path);
     let is_hash = |digits: &str| {
@@ -21,7 +21,7 @@ pub(super) fn readable(name: &str) -> Cow<'_, str> {
     let segments = path
         .split("::")
         .map(|segment| format!("{}{segment}", segment.len()));
-    match names::demangled(&format!("_ZN{}E", segments.collect::<String>())) {
+    match demangled(&format!("_ZN{}E", segments.collect::<String>())) {
         Cow::Owned(readable) => readable.into(),
         Cow::Borrowed(_) => name.into(),
     }
