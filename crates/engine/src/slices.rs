@@ -20,6 +20,10 @@ impl Source for Slices {
         self.0.size() as u64
     }
 
+    fn modified_at(&self) -> Option<u64> {
+        Some((self.0.last_modified() / 1000.0) as u64)
+    }
+
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
         let bytes = slice(
             &self.0,

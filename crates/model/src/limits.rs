@@ -44,6 +44,20 @@ pub const PARTS: Limit = Limit {
     most: 1_000_000,
     excess: "more than 1,000,000 threads, dumps or snapshots",
 };
+/// The events of a .NET trace are kept until its end, where the names are.
+pub const TRACE_EVENTS: Limit = Limit {
+    most: 100_000_000,
+    excess: "more than 100,000,000 events in a .NET trace",
+};
+/// A later row of Instruments' XML may refer to any earlier value, so all are kept. Most are the times of samples.
+pub const XML_VALUES: Limit = Limit {
+    most: 16_000_000,
+    excess: "more than 16,000,000 distinct times, weights, frames and stacks in its XML",
+};
+pub const WRAPPED_TAG_BYTES: Limit = Limit {
+    most: 64 << 10,
+    excess: "an XML tag of more than 64 KiB that spans several lines",
+};
 pub const LABELS: Limit = Limit {
     most: 4_000_000,
     excess: "more than 4,000,000 distinct labels",

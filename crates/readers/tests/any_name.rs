@@ -1,6 +1,7 @@
 //! Formats are told by their structure. Whatever a function or a thread is called, its file reads back.
 
 mod support;
+mod traces_of_dotnet;
 
 use profscope_readers::open;
 use serde_json::json;
@@ -98,7 +99,24 @@ fn files(name: &str) -> Vec<(&'static str, String)> {
     let records = json!([[[frame(name), frame("leaf")], 4e-9], [[frame(name)], 2e-9]]);
     let trace = json!({"timestamp": 1, "stackFrames": [{"name": "leaf"}, {"name": name}]});
     let safari = json!({"sampleStackTraces": vec![trace; 6], "sampleDurations": vec![1; 6]});
+    let escaped = quick_xml::escape::escape(name);
+    let row = format!(
+        r#"<row><backtrace><frame name="leaf"/><frame name="{escaped}"/></backtrace></row>"#
+    );
+    let rows = row.repeat(6);
     vec![
+        (
+            "xctrace",
+            format!(
+                "<trace-query-result><node><schema name=\"time-profile\"/>\n{rows}\n</node></trace-query-result>"
+            ),
+        ),
+        (
+            "instruments-copy",
+            format!(
+                "Weight\tSelf Weight\tSymbol Name\n6 cycles 100%\t2 cycles\t{name}\n4 cycles 66%\t4 cycles\t leaf\n"
+            ),
+        ),
         ("stackprof", stackprof.to_string()),
         (
             "pyinstrument",
@@ -151,6 +169,18 @@ fn any_function_name_reads_back() {
         }
     }
     assert!(misread.is_empty(), "{misread:#?}");
+}
+
+#[test]
+fn any_method_name_of_dotnet_reads_back() {
+    for name in SHORT_NAMES.into_iter().chain(LONG_NAMES) {
+        let (method, mut trace) = (
+            format!("Shop.{name}é"),
+            traces_of_dotnet::Trace::new(8, false),
+        );
+        trace.sample(1, 1, &[&method], traces_of_dotnet::MANAGED);
+        assert_eq!(names(&read(trace.finish())), [method + "()"]);
+    }
 }
 
 #[test]

@@ -59,6 +59,8 @@ fn could_be_whole(format: &str, kept: &str, lost: &str) -> bool {
         "stack-counts" => {
             last_line.ends_with(|c: char| c.is_ascii_digit()) && !last_line.contains(['x', '+'])
         }
+        // Nothing closes a tree, and in one of allocations a line's missing children look like its own.
+        "instruments-copy" => kept.starts_with("Bytes Used"),
         // Each part has its own closing line.
         "callgrind" => kept
             .rsplit_once("totals:")

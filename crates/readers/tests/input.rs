@@ -21,7 +21,19 @@ fn is_in(fixture: &str, folders: &[&str]) -> bool {
 fn texts() -> impl Iterator<Item = (String, String)> {
     let texts = fixtures()
         .into_iter()
-        .filter(|(name, _)| !is_in(name, &["pprof", "pstats", "jfr", "perf_data", "simpleperf"]))
+        .filter(|(name, _)| {
+            !is_in(
+                name,
+                &[
+                    "pprof",
+                    "pstats",
+                    "jfr",
+                    "perf_data",
+                    "simpleperf",
+                    "nettrace",
+                ],
+            )
+        })
         .filter(|(name, _)| !name.ends_with(".dump"));
     texts.map(|(name, bytes)| (name, String::from_utf8(bytes).unwrap()))
 }
@@ -313,7 +325,9 @@ fn numbered_lines_change_nothing() {
 fn collapsed_spaces_change_nothing() {
     // Without times and objects, only the tabs show that a text is from perf.
     let is_bare = |name: &str| name == "perf/few-fields.txt";
-    let keeps_meaning = |name: &str| !is_bare(name) && !TREES.contains(&name);
+    let keeps_meaning = |name: &str| {
+        !is_bare(name) && !TREES.contains(&name) && !is_in(name, &["instruments_copy"])
+    };
     assert_harmless(
         reports().filter(|report| keeps_meaning(&report.0)),
         |text| copies::collapsed(text),

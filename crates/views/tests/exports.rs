@@ -67,6 +67,27 @@ fn redaction_leaves_nothing_private_in_any_export() {
     }
 }
 
+#[test]
+fn redaction_leaves_nothing_private_of_any_platform_s_profile() {
+    // Each fixture with a folder, a host or an argument in it, and with a name from its program.
+    for (path, place, name) in [
+        ("nettrace/lock.nettrace.gz", "/srv/demo", "Mill"),
+        ("xctrace/bakery.xml", "/Users/baker", "Oven"),
+        ("instruments_copy/threads.txt", "(811)", "Mixer"),
+        ("stackprof/wall.dump", "/srv/demo", "prove"),
+        ("pyinstrument/mill.pyisession", "/srv/demo", "Stone"),
+        ("safari/one-page.json", "maps.example", "hypot"),
+        ("simpleperf/gallery.trace", "/data/app", "Thumbs"),
+    ] {
+        let path = format!("{}/../../tests/fixtures/{path}", env!("CARGO_MANIFEST_DIR"));
+        let mut session = open(std::fs::read(path).unwrap());
+        let paths = every_export(&mut session, Redact::Paths);
+        assert!(!paths.contains(place) && paths.contains(name), "{place}");
+        let names = every_export(&mut session, Redact::Names);
+        assert!(!names.contains(place) && !names.contains(name), "{name}");
+    }
+}
+
 fn figures(profile: &Profile, redact: Option<Redact>) -> Value {
     let mut json: Value = serde_json::from_str(&exported(
         &mut Session::new(profile.clone()),

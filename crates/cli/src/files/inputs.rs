@@ -4,7 +4,7 @@
 use super::dsym;
 use super::slices::on_disk;
 use crate::terminal::redaction;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use profscope_plan::{Arrival, Content, Given, Inspection};
 use profscope_readers::binaries::{Companion, Source};
 use profscope_readers::input::{self, archive};
@@ -117,6 +117,10 @@ fn inspection(path: &Path) -> Result<Inspection> {
     let mut inspection = Inspection::profile();
     if !input.is_stdin() {
         let metadata = path.metadata().with_context(|| name.clone())?;
+        // A recording of Instruments is a folder, and this file in it gets the advice on how to export it.
+        if let Ok(form) = File::open(path.join("form.template")) {
+            bail!("{name}: {}", input::inspect(&name, form).refusal);
+        }
         ensure!(
             !metadata.is_dir(),
             "{name}: This is a folder. Name the profiles in it."

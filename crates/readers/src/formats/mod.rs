@@ -18,6 +18,7 @@ mod heaptrack;
 mod jfr;
 mod loops;
 mod massif;
+mod nettrace;
 mod opreport;
 mod opreport_xml;
 mod pasted;
@@ -29,6 +30,7 @@ mod safari;
 mod simpleperf;
 mod speedscope;
 mod stackprof;
+mod xctrace;
 
 pub(crate) use gmon::NEEDS_EXECUTABLE;
 
@@ -38,6 +40,7 @@ use crate::common::reader::{Entry, Head};
 const FORMATS: &[&Entry] = &[
     &perf::data::ENTRY,
     &jfr::ENTRY,
+    &nettrace::ENTRY,
     &pstats::ENTRY,
     &simpleperf::ENTRY,
     &stackprof::ENTRY,
@@ -53,6 +56,7 @@ const FORMATS: &[&Entry] = &[
     &cpuprofile::ENTRY,
     &flame_graph::ENTRY,
     &opreport_xml::ENTRY,
+    &xctrace::ENTRY,
     &heaptrack::ENTRY,
     &massif::ENTRY,
     &pasted::callgrind_annotate::ENTRY,
@@ -62,6 +66,7 @@ const FORMATS: &[&Entry] = &[
     &pasted::pprof_top::ENTRY,
     &pasted::v8_ticks::ENTRY,
     &pasted::sample::ENTRY,
+    &pasted::instruments::ENTRY,
     &loops::ENTRY,
     &gprof::ENTRY,
     &opreport::ENTRY,

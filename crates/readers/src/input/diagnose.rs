@@ -222,8 +222,9 @@ mod tests {
         assert_eq!(
             super::known_formats(),
             "Profscope reads bcc, bpftrace, callgrind, Chrome traces, cProfile, .cpuprofile, DHAT, DTrace, Firefox Profiler, \
-             folded stacks, gprof, .heapprofile, heaptrack, Java Flight Recorder, loop profiler, macOS sample, Massif, \
-             node --prof-process, opreport, perf report, perf script, perf.data, pprof, speedscope, SVG flame graphs and Xdebug output."
+             folded stacks, gprof, .heapprofile, heaptrack, Instruments, Java Flight Recorder, loop profiler, macOS sample, Massif, \
+             .nettrace, node --prof-process, opreport, perf report, perf script, perf.data, pprof, pyinstrument, Safari, simpleperf, \
+             speedscope, stackprof, SVG flame graphs and Xdebug output."
         );
     }
 }

@@ -4,6 +4,7 @@
 
 pub(super) mod callgrind_annotate;
 mod coverage;
+pub(super) mod instruments;
 mod margin;
 pub(super) mod perf_report;
 pub(super) mod pprof_top;
@@ -11,7 +12,6 @@ pub(super) mod pstats_text;
 pub(super) mod python_samples;
 pub(super) mod sample;
 pub(super) mod stack_counts;
-mod symbols;
 pub(super) mod v8_ticks;
 
 use crate::common::fields::{

@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| profscope_fuzz::exercise("xctrace", bytes, None));
