@@ -3,7 +3,7 @@
 
 use super::stints::{SharedStint, visit_stints};
 use hashbrown::{HashMap, HashSet};
-use profscope_model::profile::{FrameId, Profile, State, ThreadId, TimeRange};
+use profscope_model::profile::{FrameId, Profile, State, ThreadId, TimeRange, WaitRecord};
 
 /// In nanoseconds: how long before a waiter wakes the holder must have been seen. A named holder that runs may have been
 /// sampled a few intervals earlier.
@@ -112,12 +112,15 @@ pub fn holdings(
         });
     }
     let is_running = |record: &Record| record.stint.state == State::Running;
-    records.sort_by_key(|record| {
-        if is_running(record) {
-            (record.stint.range.from, 1)
-        } else {
-            (record.stint.range.to, 0)
-        }
+    let lead = if has_sampled_waits(profile, parts) {
+        HANDOVER
+    } else {
+        0
+    };
+    records.sort_by_key(|record| match record.stint.state {
+        State::Running => (record.stint.range.from, 1),
+        State::Lock => (record.stint.range.to, 0),
+        _ => (record.stint.range.to - lead, 0),
     });
     let suspects = suspects(&records);
     let (mut sums, mut waits, mut runs) = (HashMap::new(), Past::default(), Past::default());
@@ -164,6 +167,16 @@ pub fn holdings(
         .push(record);
     }
     sums
+}
+
+/// A wait that is known only by its samples may seem to end a little after the lock has passed on.
+fn has_sampled_waits(profile: &Profile, parts: &[usize]) -> bool {
+    let run = parts.first().map(|&part| profile.parts[part].run);
+    let mut backdrops = profile
+        .timeline
+        .iter()
+        .flat_map(|timeline| &timeline.backdrops);
+    backdrops.any(|backdrop| Some(backdrop.run) == run && backdrop.waits == WaitRecord::Sampled)
 }
 
 /// The threads that may be guessed to hold a lock. A heartbeat that happens to wake along with a waiter is none of them.

@@ -192,8 +192,11 @@ fn spot(scene: &Scene, charges: &Charges, function: FunctionId, parts: &[Functio
     let (graph, members) = (scene.graph, || parts.iter().copied().chain([function]));
     let self_cost = |id| graph.node(id).self_cost.unwrap_or(0);
     let mut calls: Vec<_> = members().flat_map(|id| charges.of(id)).copied().collect();
-    // The entries without names in one library cannot be told apart in a sentence, so they count as one.
     let packages = scene.data.packages();
+    let in_runtime_pieces = calls
+        .extract_if(.., |call| packages.is_part_of_caller(call.entry))
+        .fold(0, |sum: i64, call| sum.saturating_add(call.cost));
+    // The entries without names in one library cannot be told apart in a sentence, so they count as one.
     let key = |call: &LibraryCall| {
         (
             packages.of(call.entry),
@@ -227,7 +230,9 @@ fn spot(scene: &Scene, charges: &Charges, function: FunctionId, parts: &[Functio
                 .max()
                 .unwrap_or_default(),
         },
-        self_cost: members().map(self_cost).fold(0, i64::saturating_add),
+        self_cost: members()
+            .map(self_cost)
+            .fold(in_runtime_pieces, i64::saturating_add),
         calls,
         site: members()
             .max_by_key(|&id| self_cost(id))

@@ -39,6 +39,7 @@ pub(crate) struct Spent {
     pub longest: TimeRange,
     /// The part that the longest is in.
     pub part: usize,
+    pub is_of_several_parts: bool,
 }
 
 /// A stretch in which only one thread ran.
@@ -197,6 +198,7 @@ impl TimeSplit {
         spent.cost = spent.cost.saturating_add(stretch.cost);
         spent.alone = spent.alone.saturating_add(stretch.alone);
         spent.length = spent.length.saturating_add(stretch.range.length());
+        spent.is_of_several_parts |= spent.count > 0 && spent.part != part;
         spent.count += 1;
         if stretch.range.length() > spent.longest.length() {
             (spent.longest, spent.part) = (stretch.range, part);

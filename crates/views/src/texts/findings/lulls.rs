@@ -75,9 +75,9 @@ pub(super) fn stall(scene: &Scene, clock: &Clock) -> Option<Item> {
     });
     if let Some(solo) = lead_in.filter(|_| clock.worker_count > 1) {
         item.range = Some(silence.hull(solo.range));
-        let thread = thread_name(scene, solo.part);
+        let thread = thread_name(scene, solo.part, "thread");
         item.add_evidence(Draft::from(format!(
-            "Just before, thread {thread} runs alone for {}",
+            "Just before, {thread} runs alone for {}",
             time(solo.range.length())
         )));
     }
@@ -198,8 +198,8 @@ fn last_runner(scene: &Scene, division: &Division, silence: TimeRange) -> Option
     };
     Some(
         Draft::from(format!(
-            "Thread {} is the last to run before it",
-            thread_name(scene, part)
+            "{} is the last to run before it",
+            thread_name(scene, part, "Thread")
         ))
         .then(place),
     )
@@ -252,8 +252,8 @@ fn waiters(scene: &Scene, division: &Division, lull: TimeRange) -> Option<Draft>
             _ => Draft::default(),
         };
         Draft::from(format!(
-            "thread {} {}",
-            thread_name(scene, *part),
+            "{} {}",
+            thread_name(scene, *part, "thread"),
             verb(stint.state)
         ))
         .then(place)

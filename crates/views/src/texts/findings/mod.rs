@@ -27,6 +27,7 @@ use crate::figures::hot_spots::HotSpots;
 use crate::figures::scene::{FEW_SAMPLES, Scene};
 use crate::figures::sentence::Draft;
 use crate::figures::{explanation, hot_spots};
+use profscope_model::profile::Meaning;
 use profscope_protocol::{Findings, Head};
 use std::cmp::Reverse;
 
@@ -124,7 +125,15 @@ fn of_costs(scene: &Scene, hot: &HotSpots) -> Vec<Item> {
             .iter()
             .map(|group| outside::outside(scene, group)),
     );
-    items.extend(overheads::garbage_collection(scene, hot));
+    match overheads::garbage_collection(scene, hot) {
+        Some(item) => items.push(item),
+        None if scene.event().meaning != Meaning::Waiters
+            && scene.projection.sample_costs.after.is_some() =>
+        {
+            pauses::name_allocator(scene, &mut items)
+        }
+        None => {}
+    }
     items.sort_by_key(|item| Reverse(item.cost()));
     let first_share = items.first().map_or(0, Item::cost) as f64 / hot.shown;
     let stands_out = first_share >= hot_spots::STANDS_OUT;

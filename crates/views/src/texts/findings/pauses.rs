@@ -2,7 +2,7 @@
 
 use super::item::Item;
 use super::wording::{roughly, time};
-use crate::base::numbers::counted;
+use crate::base::numbers::{Scale, counted};
 use crate::figures::hot_spots::HotSpots;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
@@ -13,6 +13,8 @@ use profscope_model::profile::{FunctionId, Meaning, State, Unit};
 
 /// A function is named if it allocates this share of the bytes.
 const LEAST_OF_BYTES: f64 = 0.3;
+/// A hot spot that allocates this many bytes a nanosecond, or 100 MB a second, may owe much of its time to that.
+const LEAST_RATE: f64 = 0.1;
 const NEARLY_ALL: f64 = 0.95;
 /// Pauses get advice from this share of the shown cost on.
 const LEAST_FOR_ADVICE: f64 = 0.15;
@@ -20,6 +22,8 @@ const LEAST_FOR_ADVICE: f64 = 0.15;
 pub(super) struct Allocator {
     pub function: FunctionId,
     share: f64,
+    bytes: i64,
+    scale: Scale,
 }
 
 impl Allocator {
@@ -40,16 +44,24 @@ impl Allocator {
         let own = graph.present().filter(|id| ownership.is_own[id.index()]);
         let (bytes, function) = own.map(|id| (charges.cost_of(&graph, id), id)).max()?;
         let share = bytes as f64 / graph.total as f64;
-        (share >= LEAST_OF_BYTES).then_some(Self { function, share })
+        (share >= LEAST_OF_BYTES).then(|| Self {
+            function,
+            share,
+            bytes,
+            scale: Scale::new(&profile.events[event], graph.total),
+        })
+    }
+
+    fn share_of_bytes(&self) -> String {
+        if self.share >= NEARLY_ALL {
+            "nearly all of the bytes".into()
+        } else {
+            format!("about {:.0}% of the bytes", 100.0 * self.share)
+        }
     }
 
     pub fn sentence(&self) -> Draft {
-        let share = if self.share >= NEARLY_ALL {
-            "nearly all".into()
-        } else {
-            format!("about {:.0}%", 100.0 * self.share)
-        };
-        Draft::function(self.function).text(format!(" allocates {share} of the bytes"))
+        Draft::function(self.function).text(format!(" allocates {}", self.share_of_bytes()))
     }
 }
 
@@ -85,4 +97,24 @@ pub(super) fn describe(scene: &Scene, hot: &HotSpots, item: &mut Item) {
             roughly(scene, pauses.cost)
         )
     });
+}
+
+/// Short-lived garbage makes only short pauses, and its cost lies in the function that allocates it. This says so there.
+pub(super) fn name_allocator(scene: &Scene, items: &mut [Item]) {
+    let Some(nanoseconds_per_cost) = scene.scale.nanoseconds(1.0) else {
+        return;
+    };
+    let Some(allocator) = Allocator::of(scene, Side::After) else {
+        return;
+    };
+    let is_its = |item: &&mut Item| item.function == Some(allocator.function);
+    if let Some(item) = items.iter_mut().find(is_its)
+        && allocator.bytes as f64 >= LEAST_RATE * nanoseconds_per_cost * item.cost() as f64
+    {
+        let amount = allocator.scale.readable(allocator.bytes);
+        item.add_evidence(Draft::from(format!(
+            "It allocates {} (≈{amount})",
+            allocator.share_of_bytes()
+        )));
+    }
 }

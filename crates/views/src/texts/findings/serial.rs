@@ -8,6 +8,7 @@ use crate::figures::sentence::Draft;
 use crate::figures::time_split::{Owner, Spent, TimeSplit};
 use crate::selection::operands::Side;
 use profscope_model::profile::{FunctionId, Meaning, State};
+use std::cmp::Reverse;
 
 /// A function is serial if this share of its cost arises while no other thread works.
 const MOSTLY_ALONE: f64 = 0.8;
@@ -99,7 +100,13 @@ pub(super) fn solo(scene: &Scene, hot: &HotSpots) -> Option<Item> {
     let is_last = division.span.to - solo.range.to < solo.range.length() / 4;
     let is_straggler = is_last && function.is_some_and(|function| is_shared_work(&split, function));
     let its_work = split.running_by_thread[operand.threads(scene.data).place_of(solo.part)];
-    let usual_work = (split.running - its_work) as f64 / (split.worker_count - 1) as f64;
+    // The median leaves out a main thread that only starts the workers.
+    let mut works = split.running_by_thread.clone();
+    works.sort_unstable_by_key(|&work| Reverse(work));
+    works.remove(works.partition_point(|&work| work > its_work));
+    let usual_work = works
+        .get((split.worker_count - 2) / 2)
+        .map_or(0.0, |&work| work as f64);
     // With no more work than the others, it is late only because it had to wait for a CPU.
     if is_straggler && (its_work as f64) < LEAST_EXTRA_WORK * usual_work {
         return None;
@@ -113,7 +120,7 @@ pub(super) fn solo(scene: &Scene, hot: &HotSpots) -> Option<Item> {
         function,
         duration: Some(solo.range.length()),
         range: Some(solo.range),
-        headline: format!("Thread {} {what}", thread_name(scene, solo.part)).into(),
+        headline: format!("{} {what}", thread_name(scene, solo.part, "Thread")).into(),
         ..Item::default()
     };
     let place =

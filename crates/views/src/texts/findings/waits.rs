@@ -99,18 +99,31 @@ pub(super) fn outside(scene: &Scene, hot: &HotSpots) -> Vec<Item> {
         };
         let cost: i64 = outside().map(|(_, spent)| spent.cost).sum();
         let (&(owner, _), &spent) = outside().max_by_key(|&(&key, spent)| (spent.cost, key))?;
+        let is_of_one_thread = outside().all(|(_, other)| {
+            other.cost == 0 || other.part == spent.part && !other.is_of_several_parts
+        });
         let mut item = Item {
             amount: Some(Amount {
                 cost,
                 accuracy: Accuracy::Estimate,
             }),
-            headline: format!("Thread {} {}", thread_name(scene, spent.part), verb(state)).into(),
+            headline: format!(
+                "{}{} {}",
+                thread_name(scene, spent.part, "Thread"),
+                if is_of_one_thread {
+                    ""
+                } else {
+                    ", among others,"
+                },
+                verb(state)
+            )
+            .into(),
             ..Item::default()
         };
         (cost as f64 >= LEAST_OUTSIDE * hot.shown).then_some(())?;
         if state == State::Lock {
             describe_lock(scene, hot, &split, owner, spent, &mut item);
-        } else {
+        } else if !spent.is_of_several_parts {
             describe_waits(spent, &mut item);
         }
         item.add_evidence(Draft::from(

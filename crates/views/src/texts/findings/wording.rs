@@ -92,7 +92,8 @@ pub(super) fn times_of(range: TimeRange) -> String {
 }
 
 /// The name of the thread that has a part of the `after` operand, with its id if others have that name too.
-pub(super) fn thread_name(scene: &Scene, part: usize) -> String {
+/// `noun` is "Thread" or "thread". It goes before any name that does not have that word already.
+pub(super) fn thread_name(scene: &Scene, part: usize, noun: &str) -> String {
     const LONGEST_NAME: usize = 40;
     let threads = scene.projection.operands.after.threads(scene.data);
     let thread = &threads.list[threads.place_of(part)];
@@ -102,14 +103,17 @@ pub(super) fn thread_name(scene: &Scene, part: usize) -> String {
         .filter(|other| other.name == thread.name)
         .count()
         > 1;
-    clipped(
-        &if has_namesake {
-            thread.title()
-        } else {
-            thread.name.clone()
-        },
-        LONGEST_NAME,
-    )
+    let name = if has_namesake {
+        thread.title()
+    } else {
+        thread.name.clone()
+    };
+    let name = clipped(&name, LONGEST_NAME);
+    if name.split(' ').any(|word| word.eq_ignore_ascii_case(noun)) {
+        name
+    } else {
+        format!("{noun} {name}")
+    }
 }
 
 /// The run that has more of a cost that grew by `amount`.
