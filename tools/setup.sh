@@ -8,7 +8,7 @@ TRUNK_VERSION=0.21.14
 WEBKIT_ADVICE="They need Linux with WebKitWebDriver and Xvfb. On Debian and Ubuntu, install xvfb and webkitgtk-webdriver, \
 which older releases call webkit2gtk-driver."
 skipped_tests=()
-export PATH=$TOOLS/bin:$TOOLS/python/bin:$TOOLS/conda/bin:$PATH
+export PATH=$TOOLS/bin:$TOOLS/python/bin:$TOOLS/conda/bin:$PATH:$TOOLS/conda/lib/dotnet
 
 step() { printf '\n== %s\n' "$*" >&2; }
 have() { command -v "$1" >/dev/null; }
@@ -129,6 +129,7 @@ missing_test_packages() {
   have heaptrack || echo heaptrack
   have javac || echo default-jdk-headless
   php -n -d zend_extension=xdebug -r 'exit(function_exists("xdebug_info") ? 0 : 1);' >/dev/null 2>&1 || echo php-cli php-xdebug
+  ruby -rstackprof -e '' 2>/dev/null || echo ruby ruby-stackprof
   python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv
   # Ubuntu has a perf for each kernel.
   if ! perf --version >/dev/null 2>&1; then
@@ -154,6 +155,7 @@ need_test_programs() {
       graphviz | valgrind | jq) conda+=("$package") ;;
       heaptrack) skipped_tests+=(--skip both_profilers_of_a_c_programs_memory) ;;
       php-xdebug) skipped_tests+=(--skip of_a_php_program) ;;
+      ruby-stackprof) skipped_tests+=(--skip of_a_ruby_program) ;;
     esac
   done
   if [ ${#conda[@]} -gt 0 ] && ! find_conda >/dev/null || [[ -n ${CI:-} && ${#skipped_tests[@]} -gt 0 ]]; then
@@ -161,11 +163,25 @@ need_test_programs() {
   elif [ ${#conda[@]} -gt 0 ]; then
     conda_install "${conda[@]}"
   fi
+  need_dotnet
   need_python_tools
 }
 
+# Debian has no .NET. conda-forge's keeps its command outside `bin`.
+need_dotnet() {
+  if have dotnet; then
+    return
+  elif find_conda >/dev/null; then
+    conda_install dotnet-sdk=10
+  elif [ -n "${CI:-}" ]; then
+    fail "The tests need the .NET SDK. Install it or micromamba, then try again."
+  else
+    skipped_tests+=(--skip of_a_dotnet_program)
+  fi
+}
+
 warn_if_tests_were_skipped() {
-  [ ${#skipped_tests[@]} = 0 ] || step "Some tests of recording were skipped. They need: $(missing_test_packages | xargs)"
+  [ ${#skipped_tests[@]} = 0 ] || step "Some tests of recording were skipped. They need: $(missing_test_packages | xargs) $(have dotnet || echo dotnet)"
 }
 
 need_python_tools() {

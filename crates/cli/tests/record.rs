@@ -149,6 +149,29 @@ fn callgrind_takes_the_place_of_a_missing_or_forbidden_perf_and_the_remedy_is_na
     );
 }
 
+/// samply refuses to run under Linux's usual settings, so a script stands in for it. It hands over a profile of a Mac.
+#[test]
+fn samply_takes_the_place_of_a_missing_perf_and_its_addresses_get_names() {
+    let mill = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../tests/fixtures/firefox/src/mill"
+    );
+    let bench = Bench::with_c().with_only(&["cp"]);
+    bench.prepare(&format!("cp -R '{mill}/mac/mill' '{mill}/mac/mill.dSYM' ."));
+    bench.write_script(
+        "bin/samply",
+        &format!(r#"[ "$1" = --version ] && exit; [ "$1 $2 $3 $5" = "record --save-only -o --" ] && cp '{mill}/mac-arm64.json' "$4" && shift 5 && exec "$@""#),
+    );
+    let outcome = bench.record("ROUNDS=1 ./planted 3");
+    outcome.assert_says("perf is not installed.");
+    let json = outcome.json();
+    assert_eq!(
+        (outcome.exit_code, &json["recording"]["profiler"]),
+        (3, &"samply".into())
+    );
+    assert!(json["findings"].to_string().contains("mill::sift"), "{json}");
+}
+
 #[test]
 #[ignore = "needs heaptrack and Valgrind"]
 fn both_profilers_of_a_c_programs_memory_count_its_bytes() {
@@ -250,6 +273,50 @@ fn the_time_and_the_memory_of_a_php_program_are_found() {
     bench
         .record("--memory php planted.php")
         .assert_finds("xdebug", "hoard");
+}
+
+#[test]
+#[ignore = "needs .NET"]
+fn the_lock_and_the_garbage_of_a_dotnet_program_are_both_found() {
+    let bench = Bench::with_dotnet();
+    let outcome = bench.record("dotnet Planted.dll 6");
+    let findings = outcome.json()["findings"].to_string();
+    assert!(
+        findings.contains("Program.Planted waits for a lock"),
+        "{findings}"
+    );
+    assert!(
+        findings.contains("allocates nearly all of the bytes")
+            && findings.contains("Program.Hoard"),
+        "{findings}"
+    );
+    assert_eq!(
+        (outcome.exit_code, &outcome.json()["own_code"]),
+        (6, &"Planted".into())
+    );
+    bench
+        .record("--memory dotnet Planted.dll")
+        .assert_finds("dotnet", "Hoard");
+    bench
+        .record("dotnet run")
+        .assert_says("Name what `dotnet build -c Release` makes");
+}
+
+#[test]
+#[ignore = "needs Ruby and stackprof"]
+fn the_time_and_the_memory_of_a_ruby_program_are_found_and_it_survives_exec() {
+    let bench = Bench::new();
+    let outcome = bench.record("ruby planted.rb 4");
+    outcome.assert_finds("stackprof", "planted");
+    assert_eq!(outcome.exit_code, 4);
+    bench
+        .record("--memory ruby planted.rb")
+        .assert_finds("stackprof", "hoard");
+    let replaced = bench.record("ruby planted.rb exec");
+    replaced.assert_finds("stackprof", "planted");
+    replaced.assert_says("survived");
+    let interrupted = interrupted(&bench, "stackprof", "ruby planted.rb loop");
+    interrupted.assert_finds("stackprof", "planted");
 }
 
 #[test]

@@ -11,6 +11,8 @@ pub enum Program {
     Node,
     Java,
     Php,
+    DotNet,
+    Ruby,
 }
 
 impl Program {
@@ -23,6 +25,8 @@ impl Program {
             Self::Node => "a Node.js program",
             Self::Java => "a Java program",
             Self::Php => "a PHP program",
+            Self::DotNet => "a .NET program",
+            Self::Ruby => "a Ruby program",
         }
     }
 
@@ -35,6 +39,8 @@ impl Program {
             Self::Node => ["node", "app.js"],
             Self::Java => ["java", "-jar app.jar"],
             Self::Php => ["php", "app.php"],
+            Self::DotNet => ["dotnet", "App.dll"],
+            Self::Ruby => ["ruby", "app.rb"],
         }
     }
 
@@ -62,6 +68,10 @@ pub enum Launch {
     CProfile,
     /// heaptrack's library is loaded directly, since its command is a shell script that prints to standard output.
     Heaptrack,
+    /// The options are environment variables, which the program's runtime reads.
+    Variables,
+    /// A hook starts stackprof, which has no command in older releases. The option is its mode.
+    Stackprof,
 }
 
 /// Options that are used if the profiler and the system allow them.
@@ -133,11 +143,20 @@ impl Recipe {
             Launch::Around("perf") => {
                 format!("perf {options} {command}\n# open perf.data together with the program")
             }
+            Launch::Around("samply") => {
+                format!(
+                    "samply {options} {command}\n# open profile.json.gz together with the program"
+                )
+            }
             Launch::Around(profiler) => format!("{profiler} {options} {command}"),
             Launch::Within => format!("{runtime} {options} {arguments}"),
             Launch::PySpy => format!("py-spy {options} -- {command}"),
             Launch::CProfile => format!("{runtime} -m cProfile -o profile.prof {arguments}"),
             Launch::Heaptrack => format!("heaptrack {command}"),
+            Launch::Variables => format!("{options} {command}"),
+            Launch::Stackprof => format!(
+                "StackProf.run(mode: :{options}, raw: true, out: \"profile.dump\") {{ work }}"
+            ),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{Extra, Launch, Packages, Program, Recipe, Remedy, Subject};
 
-pub const RECIPES: [Recipe; 19] = [
+pub const RECIPES: [Recipe; 24] = [
     PERF,
     Recipe {
         plumbing: WITHOUT_KERNEL,
@@ -13,6 +13,7 @@ pub const RECIPES: [Recipe; 19] = [
         plumbing: WITHOUT_KERNEL,
         ..PERF_OF_GO
     },
+    SAMPLY,
     CALLGRIND,
     HEAPTRACK,
     DHAT,
@@ -44,6 +45,18 @@ pub const RECIPES: [Recipe; 19] = [
         options: "-memprofile {out}/heap.pb.gz",
         event: Some("alloc_space"),
         ..GO_TEST
+    },
+    EVENT_PIPE,
+    Recipe {
+        subject: Subject::Memory,
+        event: Some("allocated_bytes"),
+        ..EVENT_PIPE
+    },
+    STACKPROF,
+    Recipe {
+        subject: Subject::Memory,
+        options: "object",
+        ..STACKPROF
     },
 ];
 
@@ -130,6 +143,24 @@ const PERF_OF_GO: Recipe = Recipe {
 
 /// Where a user may not sample the kernel, some kernels refuse any stacks unless the kernel's part of them is left out.
 const WITHOUT_KERNEL: &str = "--user-callchains -q -o {out}/perf.data";
+
+/// It is the choice on macOS and Windows. On Linux it needs the same permission as perf.
+const SAMPLY: Recipe = Recipe {
+    name: "samply",
+    title: "samply",
+    programs: &[Program::Native, Program::GoBinary],
+    launch: Launch::Around("samply"),
+    options: "record --save-only",
+    plumbing: "-o {out}/profile.json.gz",
+    // macOS lets no profiler into its own programs, such as `true`, and Windows has none that does nothing.
+    probe: Some(&["samply", "--version"]),
+    extension: "json.gz",
+    least_milliseconds: 30,
+    remedy: Remedy::Advice("To install it, run `cargo install --locked samply`."),
+    permission: PERF.permission,
+    silence: "the program ends before the first sample or, on macOS, is one of the system's own, such as a shell",
+    ..USUAL
+};
 
 const CALLGRIND: Recipe = Recipe {
     name: "callgrind",
@@ -265,5 +296,33 @@ const GO_TEST: Recipe = Recipe {
     plumbing: "-o {aside}/test.exe",
     extension: "pb.gz",
     silence: "the tests do not compile, are interrupted or panic, or belong to several packages",
+    ..USUAL
+};
+
+const EVENT_PIPE: Recipe = Recipe {
+    name: "dotnet",
+    title: "EventPipe",
+    programs: &[Program::DotNet],
+    launch: Launch::Variables,
+    // The keywords 0x4001 ask for the collector's events and for contention. Level 5 adds the allocations.
+    options: "DOTNET_EnableEventPipe=1 \
+        DOTNET_EventPipeConfig=Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0x4001:5",
+    // .NET replaces `{pid}`. Without streaming it would keep all events in a buffer until the end, and drop those that do not fit.
+    plumbing: "DOTNET_EventPipeOutputPath={out}/{pid}.nettrace DOTNET_EventPipeOutputStreaming=1",
+    extension: "nettrace",
+    silence: "the program is killed at once, or if .NET is older than 6 or has its diagnostics switched off",
+    ..USUAL
+};
+
+const STACKPROF: Recipe = Recipe {
+    name: "stackprof",
+    title: "stackprof",
+    programs: &[Program::Ruby],
+    launch: Launch::Stackprof,
+    options: "wall",
+    probe: Some(&["ruby", "-rstackprof", "-e", ""]),
+    extension: "stackprof",
+    remedy: Remedy::Advice("To install it, run `gem install stackprof`."),
+    silence: "the program is killed, crashes or calls exit!, or if Ruby is started with --disable-rubyopt",
     ..USUAL
 };

@@ -1,7 +1,7 @@
 //! Finds the first recipe for a program that works on this machine.
 
 use super::invocation::Invocation;
-use super::launching::{Recorder, Scratch, last_words};
+use super::launching::{Recorder, Scratch, last_words, uses_samply};
 use super::program::Target;
 use super::remedy::Obstacle;
 use super::{heaptrack, py_spy};
@@ -60,6 +60,8 @@ pub fn choose(target: &Target, wish: &Wish) -> Result<Choice> {
                 return Ok(Choice { recorder, notes });
             }
             Err(_) if titles.contains(&recipe.title) => {}
+            // Whatever mends perf is the better remedy.
+            Err(_) if uses_samply(recipe) && !titles.is_empty() => {}
             Err(obstacle) => {
                 obstacles.push(obstacle.sentences(recipe));
                 titles.push(recipe.title);
@@ -83,6 +85,10 @@ fn candidates(target: &Target, wish: &Wish) -> Result<Vec<&'static Recipe>> {
                 .filter(|recipe| recipe.subject == wish.subject),
         );
         ensure!(!recipes.is_empty(), no_memory_recipe(target.program));
+        // perf and Valgrind do not exist for macOS and Windows, so their remedies would only hide that of samply.
+        if !cfg!(target_os = "linux") && recipes.iter().any(|recipe| uses_samply(recipe)) {
+            recipes.retain(|recipe| uses_samply(recipe));
+        }
         // heaptrack sees only the first process.
         recipes.retain(|recipe| !target.is_driver || recipe.launch != Launch::Heaptrack);
         recipes.sort_by_key(|recipe| {
@@ -132,7 +138,7 @@ fn working(recipe: &'static Recipe, target: &Target) -> Result<Result<Recorder, 
         Launch::Around(profiler) => given.find(profiler.as_ref()).is_some(),
         Launch::PySpy => given.find("py-spy".as_ref()).is_some(),
         Launch::Heaptrack => heaptrack::library(given).is_some(),
-        Launch::Within | Launch::CProfile => true,
+        Launch::Within | Launch::CProfile | Launch::Variables | Launch::Stackprof => true,
     };
     if !is_installed {
         return Ok(Err(Obstacle::Missing));
@@ -185,6 +191,9 @@ fn obstacle_to(recorder: &Recorder, target: &Target) -> Result<Option<Obstacle>>
         (Launch::Within, Some(arguments), Some(runtime)) => {
             runtime.with_words(&runtime.program, arguments)
         }
+        (Launch::Stackprof, Some([_, arguments @ ..]), Some(ruby)) => {
+            ruby.with_words(&ruby.program, arguments)
+        }
         (_, Some([program, arguments @ ..]), _) => target.invocation.with_words(program, arguments),
         _ => return Ok(None),
     };
@@ -217,7 +226,8 @@ fn judged(answer: &Output, recipe: &Recipe) -> Option<Obstacle> {
         _ if is_refusal => Some(Obstacle::Forbidden),
         // Ubuntu has a `perf` that only says that the one for this kernel is missing.
         Some(words)
-            if recipe.launch != Launch::Within && !errors.contains("not found for kernel") =>
+            if !matches!(recipe.launch, Launch::Within | Launch::Stackprof)
+                && !errors.contains("not found for kernel") =>
         {
             Some(Obstacle::Failing(words))
         }

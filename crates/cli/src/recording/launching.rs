@@ -13,9 +13,9 @@ use std::fs;
 use std::path::PathBuf;
 use tempfile::TempDir;
 
-/// The files that are put into a program's runtime, by their paths in the folder `{aside}`. In `node_modules`, a hook is
+/// The files that are put into a program's runtime, by their paths in the folder `{aside}`. In `node_modules` or `gems`, a hook is
 /// not taken for the user's own code.
-const HOOKS: [(&str, &str); 2] = [
+const HOOKS: [(&str, &str); 3] = [
     (
         "node_modules/profscope/interrupt.cjs",
         include_str!("../../hooks/interrupt.cjs"),
@@ -23,6 +23,10 @@ const HOOKS: [(&str, &str); 2] = [
     (
         "sitecustomize.py",
         include_str!("../../hooks/sitecustomize.py"),
+    ),
+    (
+        "gems/profscope/profscope_stackprof.rb",
+        include_str!("../../hooks/profscope_stackprof.rb"),
     ),
 ];
 /// The hook for Node.js watches for this file beside itself, which holds the name of a signal.
@@ -95,6 +99,10 @@ pub fn uses_perf(recipe: &Recipe) -> bool {
     recipe.launch == Launch::Around("perf")
 }
 
+pub(super) fn uses_samply(recipe: &Recipe) -> bool {
+    recipe.launch == Launch::Around("samply")
+}
+
 impl Recorder {
     pub(super) fn options(&self, scratch: &Scratch) -> Vec<OsString> {
         let extras = self.extras.iter().map(|extra| extra.options);
@@ -145,6 +153,28 @@ impl Recorder {
                 invocation
             }
             Launch::Heaptrack => heaptrack::invocation(given, scratch)?,
+            Launch::Variables => {
+                let mut invocation = given.clone();
+                let variables = options
+                    .iter()
+                    .filter_map(|word| Variable::parse(word.to_str()?));
+                invocation.variables.extend(variables);
+                invocation
+            }
+            Launch::Stackprof => {
+                let mut invocation = given.clone();
+                invocation.prepend_to("RUBYLIB", &scratch.aside().join("gems/profscope"))?;
+                let mut ruby_options = OsString::from("-rprofscope_stackprof");
+                if let Some(earlier) = given.variable("RUBYOPT") {
+                    ruby_options.extend([" ".into(), earlier]);
+                }
+                invocation.variables.extend([
+                    Variable::new("RUBYOPT", ruby_options),
+                    Variable::new("PROFSCOPE_STACKPROF", scratch.out()),
+                    Variable::new("PROFSCOPE_STACKPROF_MODE", self.recipe.options),
+                ]);
+                invocation
+            }
         };
         invocation.variables.extend(
             self.recipe
@@ -199,7 +229,7 @@ impl Recorder {
             recipe: self.recipe,
             exit_code: ending.exit_code,
             files,
-            executable: if uses_perf(self.recipe) {
+            executable: if uses_perf(self.recipe) || uses_samply(self.recipe) {
                 target.unmarked_executable()
             } else {
                 None

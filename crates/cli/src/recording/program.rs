@@ -2,7 +2,7 @@
 
 use super::invocation::Invocation;
 use anyhow::{Context, Result, anyhow, ensure};
-use object::{Object, ReadCache};
+use object::{BinaryFormat, Object, ReadCache};
 use profscope_recipes::Program;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -17,6 +17,12 @@ const PYTHON_STARTERS: [&str; 2] = ["uv", "uvx"];
 
 /// The last line of each of pyenv's stand-ins for a command has this.
 const PYENV_SHIM: &str = "/pyenv\" exec ";
+
+/// The same for rbenv.
+const RBENV_SHIM: &str = "/rbenv\" exec ";
+
+/// The commands of .NET's SDK that build a program and then start it. A profile would hold the build, whose servers live on.
+const DOTNET_STARTERS: [&str; 3] = ["run", "test", "watch"];
 
 /// These only start the user's program, in a way that its profiler cannot follow. Each comes with what to name in its place.
 const STARTERS: [(&[&str], &str); 2] = [
@@ -99,14 +105,21 @@ impl Target {
             {
                 (Program::Python, None)
             }
+            _ if wrapped == Some(Program::Ruby) || head.contains(RBENV_SHIM) => {
+                (Program::Ruby, None)
+            }
+            _ if wrapped == Some(Program::DotNet) || is_dotnet_host(&path) => {
+                (Program::DotNet, None)
+            }
             _ if has_section(&path, ".go.buildinfo") == Some(true) => (Program::GoBinary, None),
             _ => by_script().unwrap_or((Program::Native, None)),
         };
         let instead = match (&*name, first_argument) {
             ("go", Some("run")) => Some("the executable that `go build` makes"),
-            _ if wrapped.is_some_and(|program| program != Program::Python) => {
-                Some("the program first")
-            }
+            ("dotnet", Some(command)) if DOTNET_STARTERS.contains(&command) => Some(
+                "what `dotnet build -c Release` makes, as in `dotnet bin/Release/net10.0/App.dll`",
+            ),
+            _ if wrapped.is_some_and(|wrapped| wrapped != program) => Some("the program first"),
             _ => STARTERS
                 .iter()
                 .find(|(names, _)| names.contains(&&*name))
@@ -159,8 +172,18 @@ fn runtime_called(name: &str) -> Option<Program> {
         "node" | "nodejs" => Some(Program::Node),
         "java" => Some(Program::Java),
         "php" => Some(Program::Php),
+        "dotnet" => Some(Program::DotNet),
+        "ruby" | "rubyw" if !name.contains('-') => Some(Program::Ruby),
         _ => None,
     }
+}
+
+/// `dotnet build` makes a small executable that starts the runtime, whose settings lie beside it.
+fn is_dotnet_host(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = name.strip_suffix(".exe").unwrap_or(&name);
+    path.with_file_name(format!("{name}.runtimeconfig.json"))
+        .is_file()
 }
 
 /// The program that a script's first line names, and its options.
@@ -188,10 +211,6 @@ fn starts_python_through_shell(head: &str) -> bool {
 /// `None` unless the file is an ELF executable.
 fn has_section(path: &Path, name: &str) -> Option<bool> {
     let file = ReadCache::new(File::open(path).ok()?);
-    Some(
-        object::File::parse(&file)
-            .ok()?
-            .section_by_name(name)
-            .is_some(),
-    )
+    let file = object::File::parse(&file).ok()?;
+    (file.format() == BinaryFormat::Elf).then(|| file.section_by_name(name).is_some())
 }

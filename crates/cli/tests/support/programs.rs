@@ -89,6 +89,19 @@ impl Bench {
         bench
     }
 
+    /// With `Planted.dll`. The compiler is run by itself, since a project would need NuGet.
+    pub fn with_dotnet() -> Self {
+        let bench = Self::new();
+        bench.prepare(
+            r#"root=$(dirname "$(dotnet --list-sdks | tail -1 | sed 's/.*\[\(.*\)\]/\1/')")
+            version=$(ls "$root/packs/Microsoft.NETCore.App.Ref" | sort -V | tail -1)
+            dotnet "$(ls "$root"/sdk/*/Roslyn/bincore/csc.dll | sort -V | tail -1)" -nologo -optimize Planted.cs -out:Planted.dll \
+                $(printf -- '-r:%s ' "$root/packs/Microsoft.NETCore.App.Ref/$version"/ref/*/*.dll)
+            printf '{"runtimeOptions":{"framework":{"name":"Microsoft.NETCore.App","version":"%s"}}}' "$version" > Planted.runtimeconfig.json"#,
+        );
+        bench
+    }
+
     /// Hides all installed programs from the tool, but for these.
     pub fn with_only(self, programs: &[&str]) -> Self {
         for program in programs {
