@@ -2,7 +2,6 @@
 
 use crate::command::{Command, Dispatch};
 use crate::components::basics::controls::{block, button, pairs, sender, span};
-use profscope_recipes::{Program, RECIPES, Subject};
 use yew::prelude::*;
 
 struct Example {
@@ -21,7 +20,7 @@ const fn example(title: &'static str, description: &'static str, file: &'static 
     }
 }
 
-/// A way to record that `profscope record` has no recipe for.
+/// A way to record.
 struct Tip {
     tool: &'static str,
     commands: &'static str,
@@ -31,20 +30,23 @@ const fn tip(tool: &'static str, commands: &'static str) -> Tip {
     Tip { tool, commands }
 }
 
+// The tips that follow from the recipes of `profscope record`, with a constant for each kind of program.
+include!(concat!(env!("OUT_DIR"), "/recipes.rs"));
+
 struct Language {
     name: &'static str,
-    /// The kind of program whose recipes are shown.
-    program: Option<Program>,
+    recipes: &'static [Tip],
+    /// The ways that `profscope record` has no recipe for.
     tips: &'static [Tip],
     examples: &'static [Example],
 }
 
 const NOT_RECORDED: &str = "Written for this page, not recorded";
 
-const LANGUAGES: [Language; 8] = [
+const LANGUAGES: [Language; 11] = [
     Language {
         name: "C and C++",
-        program: Some(Program::Native),
+        recipes: NATIVE,
         tips: &[],
         examples: &[example(
             "C++ with Callgrind",
@@ -54,7 +56,7 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "Rust",
-        program: Some(Program::Native),
+        recipes: NATIVE,
         tips: &[tip(
             "A flame graph",
             "cargo flamegraph\n# open flamegraph.svg",
@@ -67,7 +69,7 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "Python",
-        program: Some(Program::Python),
+        recipes: PYTHON,
         tips: &[],
         examples: &[example(
             "Python with py-spy",
@@ -77,7 +79,7 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "Java",
-        program: Some(Program::Java),
+        recipes: JAVA,
         tips: &[tip(
             "A running program",
             "jcmd PID JFR.start duration=30s filename=program.jfr settings=profile",
@@ -90,7 +92,7 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "JavaScript",
-        program: Some(Program::Node),
+        recipes: NODE,
         tips: &[tip(
             "In a browser",
             "# record in the Performance panel of its developer tools, and save the file",
@@ -103,7 +105,7 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "Go",
-        program: Some(Program::GoTest),
+        recipes: GO,
         tips: &[],
         examples: &[example(
             "Go with pprof",
@@ -113,7 +115,7 @@ const LANGUAGES: [Language; 8] = [
     },
     Language {
         name: "PHP",
-        program: Some(Program::Php),
+        recipes: PHP,
         tips: &[],
         examples: &[example(
             "Xdebug",
@@ -122,8 +124,51 @@ const LANGUAGES: [Language; 8] = [
         )],
     },
     Language {
+        name: "C#",
+        recipes: DOTNET,
+        tips: &[tip(
+            "A running program",
+            "dotnet-trace collect --process-id PID",
+        )],
+        examples: &[example(
+            "C# with EventPipe",
+            "Four workers queue for one lock",
+            "csharp.nettrace.gz",
+        )],
+    },
+    Language {
+        name: "Swift",
+        recipes: &[],
+        tips: &[
+            tip(
+                "Instruments",
+                "# select the top of the call tree, choose Edit → Deep Copy, and paste it here",
+            ),
+            tip(
+                "xctrace",
+                "xctrace record --template 'Time Profiler' --output run.trace --launch -- ./program\n\
+                 xctrace export --input run.trace --xpath '//table[@schema=\"time-profile\"]' > profile.xml",
+            ),
+        ],
+        examples: &[example(
+            "Swift with perf",
+            "The concordance of a long text",
+            "swift.perf.gz",
+        )],
+    },
+    Language {
+        name: "Ruby",
+        recipes: RUBY,
+        tips: &[],
+        examples: &[example(
+            "Ruby with stackprof",
+            "ERB and CSV print a catalogue",
+            "ruby.stackprof.gz",
+        )],
+    },
+    Language {
         name: "More",
-        program: None,
+        recipes: &[],
         tips: &[
             tip(
                 "perf, with waits",
@@ -167,31 +212,6 @@ const LANGUAGES: [Language; 8] = [
     },
 ];
 
-/// Each as a title and a command: first the tool, which chooses for the user, and then the best recipes by hand.
-fn recipes(program: Program) -> Vec<(String, String)> {
-    let mut rows = vec![(
-        "Profscope's tool".into(),
-        format!("profscope record --open -- {}", program.example_command()),
-    )];
-    let suitable = |subject| {
-        RECIPES
-            .iter()
-            .filter(move |recipe| recipe.programs.contains(&program) && recipe.subject == subject)
-    };
-    for recipe in suitable(Subject::Time).chain(suitable(Subject::Memory)) {
-        let title = if recipe.subject == Subject::Memory {
-            "Memory"
-        } else {
-            recipe.title
-        };
-        let command = recipe.by_hand(program);
-        if rows.iter().all(|row| row.0 != title && row.1 != command) {
-            rows.push((title.into(), command));
-        }
-    }
-    rows
-}
-
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub dispatch: Dispatch,
@@ -215,11 +235,8 @@ pub fn Languages(Props { dispatch }: &Props) -> Html {
             </button>
         }
     });
-    let tips = language
-        .tips
-        .iter()
-        .map(|tip| (tip.tool.into(), tip.commands.into()));
-    let recipes = Vec::from_iter(language.program.into_iter().flat_map(recipes).chain(tips));
+    let tips = language.recipes.iter().chain(language.tips);
+    let recipes = Vec::from_iter(tips.map(|tip| (tip.tool.into(), tip.commands.into())));
     html! {
         <>
             <h3>{ "Try an example, or record a profile" }</h3>
