@@ -20,7 +20,7 @@ import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { deepGraph, hub, longCpuProfile, request } from "./jobs.js";
 import { randomFractions } from "./random.js";
-import { chromeTraceJson, speedscopeJson } from "./traces.js";
+import { chromeTraceJson, instrumentsXml, speedscopeJson } from "./traces.js";
 
 export const MANY_FUNCTIONS = 1_000_000;
 const XDEBUG_BYTES = 314e6;
@@ -30,6 +30,8 @@ const DISTINCT_REQUESTS = 100;
 const PERF_BYTES = 200e6;
 export const MANY_SAMPLES = 1_000_000;
 const MANY_WAITS = 1_000_000;
+const NETTRACE_BYTES = 200e6;
+const WAITING_THREADS = 100;
 
 /**
  * @param {string} path
@@ -93,6 +95,28 @@ function recordWaits(path) {
   const recording = [`filename=${path}`, "settings=profile", ...thresholds].join();
   const program = join(import.meta.dirname, "Waits.java");
   execFileSync("java", [`-XX:StartFlightRecording=${recording}`, program, `${MANY_WAITS}`]);
+}
+
+/** @param {string} path */
+function recordDotnet(path) {
+  const cwd = dirname(path);
+  const project = `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
+    <OutputType>Exe</OutputType><TargetFramework>net10.0</TargetFramework><UseAppHost>false</UseAppHost><NuGetAudit>false</NuGetAudit>
+  </PropertyGroup></Project>`;
+  writeFileSync(join(cwd, "Server.csproj"), project);
+  copyFileSync(join(import.meta.dirname, "Server.cs"), join(cwd, "Server.cs"));
+  const quiet = { ...process.env, DOTNET_CLI_TELEMETRY_OPTOUT: "1" };
+  // With a folder as its only source of packages, the build needs no network.
+  const options = ["-c", "Release", "-o", "built", "--source", ".", "--disable-build-servers"];
+  execFileSync("dotnet", ["build", ...options], { cwd, env: quiet });
+  const env = {
+    ...quiet,
+    DOTNET_EnableEventPipe: "1",
+    DOTNET_EventPipeConfig: "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0x4001:5",
+    DOTNET_EventPipeOutputPath: path,
+    DOTNET_EventPipeOutputStreaming: "1",
+  };
+  execFileSync("dotnet", ["built/Server.dll", path, `${NETTRACE_BYTES}`, `${WAITING_THREADS}`], { cwd, env });
 }
 
 /**
@@ -244,6 +268,8 @@ export function inputs(root, readyMade) {
     deep: input("deep/deep.out", (path) => write(path, deepGraph())),
     dwarf: input("dwarf/perf.data", recordStacks),
     waits: input("waits/waits.jfr", recordWaits),
+    dotnet: input("dotnet/server.nettrace", recordDotnet),
+    instruments: input("instruments/profile.xml", (path) => write(path, instrumentsXml())),
     sampled: input("sampled/speedscope.json", (path) => write(path, speedscopeJson())),
     repeating: input("repeating/speedscope.json", (path) => write(path, speedscopeJson(20_000))),
     spans: input("spans/trace.json", (path) => write(path, chromeTraceJson())),

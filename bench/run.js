@@ -108,6 +108,8 @@ function ofProfscope(url) {
     samples: inBrowser(files.samples, opening),
     looping: inBrowser(files.looping, opening),
     waits: inBrowser(files.waits, opening),
+    dotnet: inBrowser(files.dotnet, opening),
+    instruments: inBrowser(files.instruments, opening),
   };
 }
 
@@ -162,7 +164,7 @@ const usage = `Usage: ./dev bench [--only NAME,...] [--runs N] [--inputs DIR] [-
   --inputs DIR     take xdebug.out, compiler.out and requests/ from DIR instead of recording them
   --baseline DIR   also time the site in DIR, such as the dist/ of an earlier commit, turn by turn
 
-The inputs take 12 GB in target/bench/. Recording needs php with Xdebug, valgrind, perf, g++ and a JDK,
+The inputs take 12 GB in target/bench/. Recording needs php with Xdebug, valgrind, perf, g++, a JDK and .NET 10,
 and measuring the tool needs GNU time.
 Timing KCachegrind needs Linux, kcachegrind, Xvfb, xdotool and dbus-daemon.`;
 

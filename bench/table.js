@@ -48,10 +48,10 @@ export function table(results) {
     ms(`${label}: the baseline`, theirs);
     ratio(`${label}: time over the baseline's`, get(name, figure) / theirs);
   };
-  /** @type {(label: string, name: string, targets?: {memory?: Target, task?: Target}) => void} */
+  /** @type {(label: string, name: string, targets?: {time?: Target, memory?: Target, task?: Target}) => void} */
   const opening = (label, name, targets = {}) => {
     const size = get(name, "fileBytes");
-    seconds(`${label}${size ? ` (${(size / 1e6).toFixed(0)} MB)` : ""}: Profscope`, get(name));
+    seconds(`${label}${size ? ` (${(size / 1e6).toFixed(0)} MB)` : ""}: Profscope`, get(name), targets.time);
     megabytes(`${label}: wasm memory`, get(name, "megabytes"), targets.memory);
     longestTask(label, name, targets.task);
     seconds(`${label}: reading alone`, get(`reading-${name}`));
@@ -168,6 +168,16 @@ export function table(results) {
   ]) {
     opening(label, name, { memory: atMost(Math.floor(get(name, "fileBytes") / 1e6), " MB") });
     against(label, name, "speedscope", atLeast(3));
+  }
+
+  for (const [label, name] of [
+    [".NET trace", "dotnet"],
+    ["Instruments' XML", "instruments"],
+  ]) {
+    opening(label, name, {
+      time: atMost(5000, " ms"),
+      memory: atMost(Math.floor(get(name, "fileBytes") / 1e6), " MB"),
+    });
   }
 
   const waitLimits = {
