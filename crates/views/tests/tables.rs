@@ -285,3 +285,20 @@ fn few_samples_are_called_out() {
             .is_empty()
     );
 }
+
+#[test]
+fn a_group_that_the_profile_lacks_has_no_functions() {
+    for grouping in [
+        Grouping::Package,
+        Grouping::Object,
+        Grouping::File,
+        Grouping::Scope,
+    ] {
+        let kind = TableKind::Functions {
+            grouping: Some(grouping),
+            within: Some(Within::Group(Key::of_number(99))),
+            extras: Vec::new(),
+        };
+        assert_eq!(rows(SMALL, &Lens::default(), kind, &["name"]), [""; 0]);
+    }
+}

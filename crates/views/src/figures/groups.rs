@@ -114,11 +114,11 @@ impl Groups {
         )
     }
 
-    /// The number of the group that `within` names, or `u32::MAX` if there is no such group.
-    pub fn number(&self, scene: &Scene, within: Within) -> u32 {
+    /// The number of the group that `within` names. A link may name one that the profile lacks.
+    pub fn number(&self, scene: &Scene, within: Within) -> Option<u32> {
         match within {
-            Within::Group(key) => self.with_key(scene, key).unwrap_or(u32::MAX),
-            Within::GroupOf(member) => scene.function(member).map_or(u32::MAX, |id| self.of(id)),
+            Within::Group(key) => self.with_key(scene, key),
+            Within::GroupOf(member) => scene.function(member).map(|id| self.of(id)),
         }
     }
 

@@ -27,7 +27,8 @@ pub(super) const NO_MATCH: &str = "No function matches the filter.";
 /// The group whose functions are listed.
 struct OpenGroup {
     groups: Rc<Groups>,
-    number: u32,
+    /// `None` if there is no such group, and so no function to list.
+    number: Option<u32>,
 }
 
 pub(super) struct FunctionSheet<'a> {
@@ -86,7 +87,7 @@ impl ExtraFigures {
 /// The sorted order is remembered, because scrolling asks for it again and again.
 #[derive(PartialEq)]
 struct OrderKey {
-    group: Option<(Grouping, u32)>,
+    group: Option<(Grouping, Option<u32>)>,
     sort: Sort,
     shares: bool,
     /// The order of the runs decides that of their trends.
@@ -374,7 +375,7 @@ impl Sheet for FunctionSheet<'_> {
                 && self
                     .group
                     .as_ref()
-                    .is_none_or(|group| group.groups.of(id) == group.number)
+                    .is_none_or(|group| Some(group.groups.of(id)) == group.number)
         };
         self.scene
             .functions()
@@ -450,7 +451,7 @@ impl Sheet for FunctionSheet<'_> {
             within: self
                 .group
                 .as_ref()
-                .map(|group| group.groups.described(self.scene, group.number)),
+                .and_then(|group| Some(group.groups.described(self.scene, group.number?))),
             note: if finds_nothing { NO_MATCH } else { "" }.into(),
             ..Surroundings::default()
         }
