@@ -114,6 +114,7 @@ fn swift_and_objective_c() {
             "Oven.bake",
         ),
         ("java.io.reader.read", "reader.read"),
+        ("static files handler", "static files handler"),
         ("-[Mixer(Speed) knead:for:]", "Mixer knead:for:"),
         (
             "__14+[Mixer shared]_block_invoke_2",
@@ -130,6 +131,14 @@ fn kotlin() {
         (
             "com.shop.Cart$load$1$2.invokeSuspend",
             "Cart.load {lambda#1.2}",
+        ),
+        (
+            "com.shop.Cart.total$lambda$3$lambda$0",
+            "Cart.total {lambda#3.0}",
+        ),
+        (
+            "com.shop.Cart$total$$inlined$map$1.invoke",
+            "Cart.total {lambda#1}",
         ),
         ("com.shop.Cart$Loader$1.invoke", "Cart$Loader$1.invoke"),
         ("com.shop.Cart$1.invoke", "Cart$1.invoke"),
@@ -161,11 +170,11 @@ fn a_platform_s_own_code_is_told_from_a_program_s() {
             Language::Other,
             true,
         ),
-        ("-[UIView layoutSubviews]", Language::Other, true),
-        ("objc_msgSend", Language::Other, true),
-        ("-[Mixer knead:]", Language::Other, false),
-        ("dispatch_request", Language::Other, false),
-        ("platform_init", Language::Other, false),
+        ("com.google.android.material.Chip.draw", Language::Jvm, true),
+        ("Character.isLetter.getter", Language::Other, true),
+        ("Character.update", Language::Other, false),
+        ("_Parser.parse", Language::Other, false),
+        ("swift_hash_ring_lookup", Language::Other, false),
     ] {
         assert_eq!(
             ParsedName::new(name).is_standard(language),
@@ -196,5 +205,24 @@ fn an_assembly_is_a_package_and_built_ins_are_of_their_runtime() {
     ] {
         let package = Package::of_function(&ParsedName::new(name), file, object).unwrap();
         assert_eq!((&*package.name, package.kind), expected);
+    }
+}
+
+#[test]
+fn apple_s_runtimes_are_known_by_name_only_where_nothing_else_tells() {
+    for (name, object, is_of_system) in [
+        ("-[UIView layoutSubviews]", "", true),
+        ("objc_msgSend", "", true),
+        ("swift_hash_ring_lookup", "/srv/ring", false),
+        ("swift::parse::message", "", false),
+        ("-[Mixer knead:]", "", false),
+        ("dispatch_request", "", false),
+    ] {
+        let package = Package::of_function(&ParsedName::new(name), "", object);
+        assert_eq!(
+            package == Some(Package::runtime("system")),
+            is_of_system,
+            "{name}"
+        );
     }
 }

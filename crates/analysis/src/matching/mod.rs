@@ -130,7 +130,11 @@ impl<'a> Candidate<'a> {
         }
     }
 
+    /// .NET has no lines in its names, but a position that has the same order.
     fn line_in_name(self) -> Option<u64> {
+        if let Some(position) = names::position_in_class(self.name()) {
+            return Some(position);
+        }
         let after_colon = self.name().rsplit_once(':')?.1;
         after_colon
             .split(|c: char| !c.is_ascii_digit())

@@ -13,6 +13,8 @@ const VARIANTS: [&str; 7] = [
     "partial apply for ",
     "protocol witness for ",
 ];
+/// No real name has more prefixes than this, and each costs a pass over the name.
+const MOST_PREFIXES: usize = 32;
 const ACCESSORS: [&str; 6] = [
     ".getter", ".setter", ".modify", ".read", ".didset", ".willset",
 ];
@@ -43,7 +45,7 @@ const RUNTIME_PREFIXES: [&str; 18] = [
     "small_malloc_",
     "outlined ",
 ];
-const RUNTIME_NAMESPACES: [&str; 4] = ["swift", "dyld3", "dyld4", "mach_o"];
+const RUNTIME_NAMESPACES: [&str; 3] = ["dyld3", "dyld4", "mach_o"];
 /// How the classes of Apple's frameworks start: Foundation, AppKit, UIKit, Core Foundation and Core Animation.
 const FRAMEWORK_PREFIXES: [&str; 4] = ["NS", "UI", "CF", "CA"];
 
@@ -79,11 +81,24 @@ pub(super) fn objective_c(name: &str) -> Option<ParsedName<'_>> {
     })
 }
 
+/// Swift lists only the labels of a function's parameters, each with a colon. Other languages' names and the free text of a
+/// trace's spans rarely end like that.
+fn has_form_of_swift(text: &str) -> bool {
+    let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| text.ends_with(ending));
+    ends_with_any(&[":)", "()", "deinit"])
+        || ends_with_any(&ACCESSORS)
+        || text.contains("closure #")
+        || text.contains(" in conformance ")
+}
+
 impl<'a> ParsedName<'a> {
     /// Takes what stands before a Swift function, as in `closure #1 in specialized Shop.total()`, and returns the rest.
     pub(super) fn take_swift_prefixes(&mut self, whole: &'a str) -> &'a str {
+        if !whole.contains(' ') || !has_form_of_swift(whole) {
+            return whole;
+        }
         let mut text = whole;
-        while text.contains(' ') {
+        for _ in 0..MOST_PREFIXES {
             let closure = text
                 .strip_prefix("implicit ")
                 .unwrap_or(text)
@@ -132,30 +147,38 @@ impl<'a> ParsedName<'a> {
         }
     }
 
-    /// Whether the name is of Swift's library, of Apple's runtimes or of their frameworks.
-    pub(super) fn is_of_apple(&self) -> bool {
-        let first = self.scopes.first().unwrap_or(&self.own);
-        let bare = first.name.trim_start_matches('_');
-        let is_framework_class = || {
-            let rest = FRAMEWORK_PREFIXES
+    /// Whether the name is of Swift's library. Its internal types and functions start with an underscore.
+    pub(super) fn is_of_swift_library(&self) -> bool {
+        let is_swift = has_form_of_swift(self.parameters) || has_form_of_swift(self.own.name);
+        is_swift
+            && match self.scopes.first() {
+                Some(scope) => {
+                    let is_listed = || SWIFT_LIBRARY.split(' ').any(|listed| listed == scope.name);
+                    scope.separator == "." && (scope.name.starts_with('_') || is_listed())
+                }
+                None => self.own.name.starts_with('_') && self.parameters.ends_with(":)"),
+            }
+    }
+
+    /// Whether the name is of Apple's runtimes or frameworks. A program may use such a name too, so this is only for a function
+    /// whose file and library are unknown.
+    pub(super) fn is_of_apple_runtime(&self) -> bool {
+        let Some(scope) = self.scopes.first() else {
+            return RUNTIME_PREFIXES
                 .iter()
-                .find_map(|prefix| bare.strip_prefix(prefix));
-            // `NSView` and `CFString`, but not `CACHE` or `UIsomething`.
-            rest.is_some_and(|rest| {
-                rest.starts_with(char::is_uppercase) && rest.contains(char::is_lowercase)
-            })
+                .any(|prefix| self.own.name.starts_with(prefix));
         };
-        match first.separator {
-            " " => is_framework_class(),
-            // The library's internal types, such as `_ArrayBuffer`, start with an underscore.
-            "." if bare != first.name => bare.starts_with(char::is_uppercase),
-            "." => SWIFT_LIBRARY.split(' ').any(|listed| listed == bare),
-            "::" => RUNTIME_NAMESPACES.contains(&bare),
-            // So do its internal functions. Only Swift ends its parameters with a colon.
-            _ if bare != first.name && self.parameters.ends_with(":)") => true,
-            _ => RUNTIME_PREFIXES
-                .iter()
-                .any(|prefix| first.name.starts_with(prefix)),
+        let class = scope.name.trim_start_matches('_');
+        let after_prefix = FRAMEWORK_PREFIXES
+            .iter()
+            .find_map(|prefix| class.strip_prefix(prefix));
+        match scope.separator {
+            // `NSView` and `CFString`, but not `CACHE`.
+            " " => after_prefix.is_some_and(|rest| {
+                rest.starts_with(char::is_uppercase) && rest.contains(char::is_lowercase)
+            }),
+            "::" => RUNTIME_NAMESPACES.contains(&scope.name),
+            _ => false,
         }
     }
 }

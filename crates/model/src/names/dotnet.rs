@@ -121,6 +121,19 @@ pub(super) fn without_positions(name: &str) -> Option<String> {
     Some(stable)
 }
 
+/// The position of the method that a compiler-made name belongs to. It puts a method's overloads in order.
+pub fn position_in_class(name: &str) -> Option<u64> {
+    let name = Some(name).filter(|name| has_sign_of_dotnet(name))?;
+    let (_, rest) = BEFORE_POSITIONS
+        .iter()
+        .rev()
+        .find_map(|sign| name.split_once(sign))?;
+    rest.split(|c: char| !c.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()
+}
+
 /// The name of the assembly, if the function is a method of .NET. A native library's names have no dots.
 pub fn assembly_of<'a>(name: &ParsedName, object: &'a str) -> Option<&'a str> {
     let is_dotted = name.scopes.first()?.separator == ".";

@@ -9,14 +9,17 @@ const BODIES: [&str; 2] = ["invoke", "invokeSuspend"];
 impl ParsedName<'_> {
     /// `Cart.total$lambda$0` and `Cart$total$1.invokeSuspend` are closures within `Cart.total`.
     pub(super) fn take_kotlin_lambda(&mut self) {
-        if let Some((function, numbers)) = self.own.name.split_once("$lambda")
-            && let Some(number) = numbers
-                .rsplit(['$', '-'])
-                .next()
-                .filter(|number| is_depth(number))
-            && !function.is_empty()
+        let mut pieces = self.own.name.split("$lambda");
+        let function = pieces.next().unwrap_or_default();
+        let numbers: Vec<_> = pieces
+            .map(|piece| piece.trim_start_matches(['$', '-']))
+            .collect();
+        if !function.is_empty()
+            && !numbers.is_empty()
+            && numbers.iter().all(|number| is_depth(number))
         {
-            (self.own.name, self.closure) = (function, format!(" {{lambda#{number}}}"));
+            self.closure = format!(" {{lambda#{}}}", numbers.join("."));
+            self.own.name = function;
             return;
         }
         let Some(class) = self
@@ -30,7 +33,8 @@ impl ParsedName<'_> {
             .name
             .trim_end_matches(|c: char| c == '$' || c.is_ascii_digit());
         if let Some(numbers) = class.name[named.len()..].strip_prefix('$')
-            && let Some((outer, function)) = named.rsplit_once('$')
+            // In `Cart$total$$inlined$map`, `map` is a library's function that was inlined into `total`.
+&& let Some((outer, function)) = named.split("$$").next().and_then(|own| own.rsplit_once('$'))
             && function.starts_with(char::is_lowercase)
         {
             self.closure = format!(" {{lambda#{}}}", numbers.replace('$', "."));

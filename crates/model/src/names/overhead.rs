@@ -119,6 +119,17 @@ const BY_NAME: [(Overhead, &[&str]); 4] = [
     ),
 ];
 
+/// Whether a frame stands for a runtime's collector, and is no function.
+pub fn is_collector_frame(name: &str) -> bool {
+    [
+        "(garbage collector)",
+        "(garbage collection)",
+        "(marking)",
+        "(sweeping)",
+    ]
+    .contains(&name)
+}
+
 /// The C library has a copying routine for each kind of processor, such as `memmove_avx_unaligned_erms`.
 fn without_variant(name: &str) -> &str {
     const VARIANTS: [&str; 14] = [

@@ -2,7 +2,7 @@
 //! gem, and else its library.
 
 use super::parse::{ParsedName, is_filler};
-use super::{base_name, dotnet, library_stem};
+use super::{base_name, dotnet, is_collector_frame, library_stem};
 use serde::{Deserialize, Serialize};
 
 /// Libraries that come with the system or the compiler, as [`library_stem`] writes them.
@@ -48,12 +48,6 @@ const STANDARD_NAMESPACES: [&str; 8] = [
     "__gnu_internal",
     "__cxxabiv1",
     "__cxx11",
-];
-const COLLECTOR_FRAMES: [&str; 4] = [
-    "(garbage collector)",
-    "(garbage collection)",
-    "(marking)",
-    "(sweeping)",
 ];
 /// The modules of Python's library that start a program or a thread, or load its code.
 const PYTHON_MACHINERY: [&str; 3] = ["importlib", "runpy", "threading"];
@@ -164,11 +158,7 @@ impl Package {
                 of_javascript(file)
             }
             // A Deep Copy from Instruments names no libraries.
-            _ if file.is_empty()
-                && object.is_empty()
-                && name.is_of_apple()
-                && name.scopes.iter().all(|scope| scope.separator != ".") =>
-            {
+            _ if file.is_empty() && object.is_empty() && name.is_of_apple_runtime() => {
                 Some(Self::runtime("system"))
             }
             _ => of_scopes(name),
@@ -177,9 +167,7 @@ impl Package {
 
     /// The package of a frame that stands for a runtime's collector and is no function.
     pub fn of_collector(name: &ParsedName) -> Option<Self> {
-        COLLECTOR_FRAMES
-            .contains(&name.own.name)
-            .then(|| Self::runtime("garbage collector"))
+        is_collector_frame(name.own.name).then(|| Self::runtime("garbage collector"))
     }
 }
 

@@ -54,8 +54,6 @@ const JVM_RUNTIME: [&str; 13] = [
     "java", "javax", "jdk", "sun", "kotlin", "kotlinx", "scala", "groovy", "clojure", "android",
     "androidx", "dalvik", "libcore",
 ];
-/// The runtime's packages under `com`.
-const JVM_RUNTIME_IN_COM: [&str; 2] = ["sun", "android"];
 /// The first steps of the import paths of Go's standard library, with spaces between them.
 const GO_LIBRARY: &str = "archive bufio bytes cmp compress container context crypto database debug embed encoding errors \
     expvar flag fmt go hash html image index internal io iter log maps math mime net os path plugin reflect regexp runtime \
@@ -218,12 +216,11 @@ impl ParsedName<'_> {
         match language {
             Language::Go => is_listed(GO_LIBRARY, first),
             Language::Jvm => {
+                let later =
+                    Vec::from_iter(self.scopes.iter().skip(1).take(2).map(|scope| scope.name));
                 JVM_RUNTIME.contains(&first)
                     || first == "com"
-                        && self
-                            .scopes
-                            .get(1)
-                            .is_some_and(|scope| JVM_RUNTIME_IN_COM.contains(&scope.name))
+                        && matches!(later[..], ["sun" | "android", ..] | ["google", "android"])
             }
             Language::DotNet => dotnet::is_of_platform(first),
             Language::Script => false,
@@ -240,7 +237,7 @@ impl ParsedName<'_> {
                     .any(|prefix| name.starts_with(prefix))
                     && !is_generated
                     || self.suffix.starts_with('@')
-                    || language == Language::Other && self.is_of_apple()
+                    || language == Language::Other && self.is_of_swift_library()
             }
         }
     }

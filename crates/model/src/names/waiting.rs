@@ -154,6 +154,7 @@ const CLUES: [(WaitClue, &[&str]); 7] = [
             "System.Threading.Monitor.Wait*",
             "System.Threading.Monitor.ObjWait",
             "System.Threading.Thread.Join*",
+            "System.Threading.SemaphoreSlim.Wait*",
             "System.Threading.WaitHandle.Wait*",
             "System.Threading.LowLevelLifoSemaphore.Wait*",
             "System.GC.WaitForPendingFinalizers*",
@@ -165,13 +166,14 @@ const CLUES: [(WaitClue, &[&str]); 7] = [
             "workq_kernreturn",
         ],
     ),
-    // Go's scheduler sleeps between its rounds, whatever the program does. So do the helpers of .NET and Android.
+    // Go's scheduler sleeps between its rounds, whatever the program does. So do the helpers of .NET and Android, and .NET's `SpinWait`.
     (
         WaitClue::Sure(State::Peer),
         &[
             "runtime.sysmon",
             "runtime.usleep*",
             "System.Threading.PortableThreadPool.GateThread.GateThreadStart",
+            "System.Threading.SpinWait.*",
             "art::ThreadPool::GetTask",
             "art::gc::TaskProcessor::GetTask",
         ],
