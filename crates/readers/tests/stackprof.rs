@@ -65,8 +65,11 @@ fn wall_mode_has_stacks_with_lines_and_times() {
         Costs::of(&profile, "samples").lines("Object#bake"),
         [(20, 106), (21, 76), (22, 25), (23, 5), (25, 20)]
     );
-    // The sum of `raw_timestamp_deltas`, and the distance between the first and last of `raw_sample_timestamps`.
-    assert_eq!(Costs::of(&profile, "microseconds").graph.total, 128_799);
+    // The first of `raw_timestamp_deltas`, and the distance between the first and last of `raw_sample_timestamps`.
+    assert_eq!(
+        Costs::of(&profile, "microseconds").graph.total,
+        1014 + 130_999
+    );
     let times = sample_times(&profile, 0);
     assert_eq!((times.len(), times[131]), (132, 130_999_000));
 }
@@ -149,6 +152,24 @@ fn gaps_give_the_times_where_timestamps_are_absent_or_out_of_order() {
     }
     let too_few = read(written(json!({"raw_timestamp_deltas": [10, 20]})));
     assert!(too_few.timeline.is_none() && warns(&too_few, "no timeline"));
+}
+
+#[test]
+fn the_time_of_a_long_call_to_c_does_not_go_to_the_collector() {
+    let dump = json!({
+        "mode": "wall",
+        "interval": 1000,
+        "frames": {"1": {"name": "sort", "total_samples": 2}, "2": {"name": "(marking)", "total_samples": 1}},
+        "raw": [1, 1, 1, 1, 2, 1, 1, 1, 1],
+        "raw_timestamp_deltas": [1000, 300_000, 1000],
+        "raw_sample_timestamps": [5000, 305_000, 505_000],
+    });
+    let profile = read(dump.to_string());
+    let costs = Costs::of(&profile, "microseconds");
+    assert_eq!(
+        ["(marking)", "sort"].map(|name| costs.self_cost(name)),
+        [1000, 500_000]
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@
 //! total is the sum over the functions.
 
 mod dump;
+mod durations;
 mod marshal;
 mod stacks;
 mod sums;
@@ -103,7 +104,7 @@ fn add_notes(dump: &Dump, out: &mut Builder) {
         && missed >= NOTABLE_MISSED_SHARE * (taken + missed)
     {
         out.warn_file(&format!(
-            "stackprof missed {:.0}% of its samples. It misses them during a long call to C, so such calls may have too few.",
+            "stackprof missed {:.0}% of its samples. It misses them during a long call to C, and while other threads run.",
             100.0 * missed / (taken + missed)
         ));
     }

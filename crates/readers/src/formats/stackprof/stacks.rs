@@ -1,7 +1,9 @@
 //! A dump with `raw`, which has the stack of each sample, and mostly its time.
 
 use super::dump::{Dump, FrameKey, Mode};
+use super::durations::durations;
 use super::{SAMPLES, damaged};
+use profscope_model::names::is_collector_frame;
 use profscope_model::profile::*;
 use profscope_model::{Result, limits};
 use std::ops::Range;
@@ -132,23 +134,28 @@ fn add_times(dump: &Dump, streaks: &[Streak], samples: i64, out: &mut Builder) {
     let leaves = streaks
         .iter()
         .flat_map(|streak| std::iter::repeat_n(streak.leaf, streak.samples as usize));
-    for (place, leaf) in leaves.enumerate() {
-        // Older releases read a clock that can be set back.
-        let gap = dump.gaps[place].max(0);
+    let profile = out.profile();
+    let is_of_collector = |leaf: Option<FrameId>| {
+        leaf.is_some_and(|leaf| {
+            is_collector_frame(profile.name(profile.frames[leaf.index()].function))
+        })
+    };
+    let durations = durations(dump, &Vec::from_iter(leaves.clone().map(is_of_collector)));
+    for (place, (leaf, duration)) in leaves.zip(durations).enumerate() {
         clock = if has_timestamps {
             dump.timestamps[place]
         } else {
-            clock.saturating_add(gap)
+            clock.saturating_add(dump.gaps[place].max(0))
         };
         if let Some(event) = time_event {
-            out.add_to_leaf_in(event, leaf, gap);
+            out.add_to_leaf_in(event, leaf, duration);
         }
         let sample = Sample {
             time: clock.saturating_mul(NANOSECONDS_PER_MICROSECOND),
             leaf,
             kind,
             count: 1,
-            weight: gap,
+            weight: duration,
         };
         out.add_sample(track, sample);
     }
