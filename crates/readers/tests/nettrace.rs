@@ -7,7 +7,7 @@ mod traces_of_dotnet;
 use profscope_model::ErrorKind;
 use profscope_model::profile::{Coverage, MarkerKind, Profile};
 use support::*;
-use traces_of_dotnet::{EXTERNAL, MANAGED, Trace};
+use traces_of_dotnet::{EXTERNAL, MANAGED, Trace, UNLISTED};
 
 const MILLISECOND: i64 = 1_000_000;
 
@@ -142,6 +142,60 @@ fn a_thread_outside_managed_code_runs_unless_its_method_is_known_to_wait() {
 }
 
 #[test]
+fn a_stub_without_a_name_waits_if_its_caller_does() {
+    let mut trace = Trace::new(8, false);
+    trace.repeat(
+        5,
+        0,
+        &["System.Net.Sockets.SocketAsyncEngine.EventLoop", UNLISTED],
+        EXTERNAL,
+        4,
+    );
+    trace.repeat(6, 4, &["Main", UNLISTED], EXTERNAL, 3);
+    assert_eq!(
+        Costs::of(&read(trace.finish()), "run_time").graph.total,
+        2 * MILLISECOND
+    );
+}
+
+#[test]
+fn a_wait_for_a_lock_that_never_ends_is_no_work() {
+    let mut trace = Trace::new(8, false);
+    trace.start_contention(5, 0, &["Pay"]);
+    trace.repeat(5, 1, &["Pay"], EXTERNAL, 10);
+    trace.sample(6, 11, &["Main"], MANAGED);
+    let mut profile = read(trace.finish());
+    profscope_analysis::add_elapsed(&mut profile);
+    assert_eq!(Costs::of(&profile, "run_time").graph.total, 0);
+    assert_near(
+        Costs::of(&profile, "elapsed").self_cost("Shop.Pay()"),
+        11 * MILLISECOND,
+        10,
+    );
+}
+
+#[test]
+fn the_overloads_of_an_async_method_are_matched_in_their_order() {
+    let build = |positions: [u32; 2]| {
+        let mut trace = Trace::new(8, false);
+        for position in positions {
+            trace.sample(
+                5,
+                1,
+                &[&format!("Cart+<Pay>d__{position}.MoveNext")],
+                MANAGED,
+            );
+        }
+        read(trace.finish())
+    };
+    let partners = profscope_analysis::match_functions(&build([1, 2]), &build([5, 4]));
+    assert_eq!(
+        Vec::from_iter(partners.iter().map(|id| id.map(|id| id.0))),
+        [Some(1), Some(0)]
+    );
+}
+
+#[test]
 fn a_long_trace_keeps_its_totals_and_its_elapsed_time() {
     let mut trace = Trace::new(8, false);
     trace.repeat(
@@ -175,7 +229,7 @@ fn dropped_events_cut_stacks_and_missing_names_are_told() {
     trace.drop_events(41);
     trace.sample(5, 2, &["Main"; 100], MANAGED);
     let without_names = read(trace.clone().without_rundown());
-    assert!(warns(&without_names, "Most methods have no names"));
+    assert!(warns(&without_names, "methods have no names"));
     let profile = read(trace.finish());
     assert!(warns(&profile, "dropped 41 of its events") && profile.notes.is_incomplete());
     assert!(profile.capabilities.has_cut_stacks);

@@ -152,6 +152,8 @@ pub struct Capabilities {
     pub has_cut_stacks: bool,
     /// The reader can tell whether stacks are cut, so that need not be guessed from their shapes.
     pub knows_cut_stacks: bool,
+    /// All its code was compiled while it ran, so no build has the names that it lacks.
+    pub is_compiled_at_run_time: bool,
     /// An executable or another [companion](CompanionNotes) would add names, lines or instructions.
     pub takes_companions: bool,
 }

@@ -5,7 +5,10 @@ use prost::encoding::encode_varint;
 
 pub const EXTERNAL: u32 = 1;
 pub const MANAGED: u32 = 2;
+/// A method that the rundown leaves out.
+pub const UNLISTED: &str = "";
 const SAMPLE: u32 = 1;
+const CONTENTION_START: u32 = 3;
 const METHOD: u32 = 2;
 const METHOD_BYTES: u64 = 0x100;
 
@@ -50,6 +53,7 @@ impl Trace {
         for (number, provider, id) in [
             (SAMPLE, "Microsoft-DotNETCore-SampleProfiler", 0),
             (METHOD, "Microsoft-Windows-DotNETRuntimeRundown", 144),
+            (CONTENTION_START, "Microsoft-Windows-DotNETRuntime", 81),
         ] {
             let block = trace.block_of_event(
                 0,
@@ -93,12 +97,24 @@ impl Trace {
         self.block("SPBlock", &[0; 12]);
     }
 
+    pub fn start_contention(&mut self, thread: u32, millisecond: u32, stack: &[&str]) {
+        self.stack(stack);
+        let block = self.block_of_event(CONTENTION_START, thread, millisecond, &[0; 3]);
+        self.block("EventBlock", &block);
+    }
+
     pub fn drop_events(&mut self, count: u32) {
         self.event_count += count;
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        for (name, number) in self.methods.clone().iter().zip(1..) {
+        for (name, number) in self
+            .methods
+            .clone()
+            .iter()
+            .zip(1..)
+            .filter(|(name, _)| *name != UNLISTED)
+        {
             let (class, method) = name.rsplit_once('.').unwrap_or(("Shop", name));
             let size = METHOD_BYTES as u32;
             let numbers = words(&[0, 0, 0, 0, number * size, 0, size, 0, 0]);

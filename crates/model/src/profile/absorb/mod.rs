@@ -294,6 +294,7 @@ fn absorb_description(out: &mut Builder, profile: &Profile, costs: &CostMap) {
     capabilities.has_builtins |= more.has_builtins;
     capabilities.states_program |= more.states_program;
     capabilities.knows_cut_stacks |= more.knows_cut_stacks;
+    capabilities.is_compiled_at_run_time |= more.is_compiled_at_run_time;
     capabilities.context_suffixes |= more.context_suffixes;
     capabilities.names_lines |= more.names_lines;
     capabilities.adds_parameters |= more.adds_parameters;

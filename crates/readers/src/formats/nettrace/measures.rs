@@ -32,7 +32,7 @@ pub(super) struct ContentionEvents {
 pub(super) struct Kinds(Vec<Vec<Contribution>>);
 
 impl Kinds {
-    fn add(&mut self, kind: SampleKind, out: &mut Builder) -> SampleKindId {
+    pub fn add(&mut self, kind: SampleKind, out: &mut Builder) -> SampleKindId {
         self.0.push(kind.contributions.clone());
         out.add_sample_kind(kind)
     }

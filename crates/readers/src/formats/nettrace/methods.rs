@@ -18,6 +18,8 @@ pub(super) struct Methods {
     compilations: Vec<Compilation>,
     /// The path of each module, by its id.
     modules: HashMap<u64, String>,
+    /// Without it, .NET's own methods have no names.
+    pub has_rundown: bool,
 }
 
 impl Methods {

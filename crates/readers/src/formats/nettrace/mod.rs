@@ -34,6 +34,7 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
     out.set_capabilities(Capabilities {
         evidence: Evidence::Stacks,
         knows_cut_stacks: true,
+        is_compiled_at_run_time: true,
         ..Capabilities::default()
     });
     let (mut stream, header) = Stream::open(input)?;
@@ -47,7 +48,7 @@ fn read(input: &mut dyn BufRead, out: &mut Builder) -> Result<()> {
         recording.check_limits()?;
         if !is_sound {
             out.warn_file_incomplete(
-                "The trace is damaged or cut off, as it is if the program was killed. This shows what it holds up to there.",
+                "The trace is damaged or cut off, as it is if the program was interrupted or crashed. This shows what it holds up to there.",
             );
             break;
         }

@@ -37,7 +37,8 @@ pub(super) struct ThreadRecord {
     pub contentions: Vec<Contention>,
     /// The times for which this thread stopped all others, to collect garbage.
     pub pauses: Vec<TimeRange>,
-    open_contention: Option<Contention>,
+    /// At the end of the trace, this is a wait that is still going on, as in a deadlock.
+    pub open_contention: Option<Contention>,
     start_of_pause: Option<i64>,
 }
 
@@ -55,6 +56,7 @@ pub(super) struct Recording {
     pub coverage: Coverage,
     /// From the first event of the running program to its last.
     pub span: Option<TimeRange>,
+    pub first_sample_time: Option<i64>,
     round_of_samples: u64,
     event_count: u64,
 }
@@ -73,6 +75,7 @@ impl Recording {
             command: None,
             coverage: Coverage::Unknown,
             span: None,
+            first_sample_time: None,
             round_of_samples: 0,
             event_count: 0,
         }
@@ -83,6 +86,17 @@ impl Recording {
         limits::FRAMES.check(self.stacks.node_count() as u64)?;
         limits::FUNCTIONS.check(self.methods.count() as u64)?;
         limits::PARTS.check(self.threads.len() as u64)
+    }
+
+    /// Lets the waits that are still going on last until the end. If events were dropped, they may have ended unseen.
+    pub fn settle_open_contentions(&mut self) {
+        let end = self.span.unwrap_or_default().to;
+        for thread in self.threads.values_mut() {
+            thread.open_contention.take_if(|_| self.losses.count > 0);
+            if let Some(open) = &mut thread.open_contention {
+                open.range.to = end;
+            }
+        }
     }
 
     /// The runtime names the holder at the start of a wait. If another wait ends meanwhile, the lock may have changed hands,
@@ -125,6 +139,10 @@ impl Recording {
         let (event_type, payload) = (*self.types.get(&event.type_number)?, Cursor(event.payload));
         match event_type {
             EventType::Method => self.methods.add_method(payload)?,
+            EventType::ListedMethod => {
+                self.methods.has_rundown = true;
+                self.methods.add_method(payload)?;
+            }
             EventType::Module => self.methods.add_module(payload)?,
             EventType::Process => self.command = payload.at(0).text(),
             EventType::Unread => {}
@@ -151,6 +169,7 @@ impl Recording {
         match event_type {
             EventType::Sample => {
                 if let Some(code) = Code::of_sample(payload) {
+                    self.first_sample_time.get_or_insert(time);
                     let round = &mut self.round_of_samples;
                     thread.samples.add(time, stack()?, code, round);
                 }

@@ -1,12 +1,11 @@
 //! Feeds the builder with a whole recording, one thread after the other.
 
 use super::measures::{Kinds, Measures, Sampling};
-use super::recording::{Collection, Recording, ThreadRecord};
+use super::recording::{Collection, Contention, Recording, ThreadRecord};
 use super::stacks::NamedStacks;
 use crate::common::threads::{ThreadPart, ThreadParts};
 use hashbrown::HashMap;
 use profscope_model::Result;
-use profscope_model::names::is_address;
 use profscope_model::profile::*;
 
 /// The function that has the pauses, under the name that V8 gives to its own.
@@ -17,7 +16,7 @@ const OLDEST_GENERATION: u32 = 2;
 const MOST_SINGLE_SAMPLES: u64 = 1_000_000;
 const LARGEST_BATCH: i64 = 32;
 
-const NO_NAMES: &str = "Most methods have no names. .NET lists them when a trace ends, so let the program exit by itself, \
+const NO_NAMES: &str = "Many methods have no names. .NET lists them when a trace ends, so let the program exit by itself, \
     or stop dotnet-trace before the program.";
 const BATCHED: &str = "This trace is so long that up to 32 samples of one wait share one time. A range may count all of those or none.";
 const CUT_STACKS: &str = ".NET keeps only the innermost 100 frames of a stack, so outer functions may cost more than is shown.";
@@ -25,6 +24,7 @@ const CUT_STACKS: &str = ".NET keeps only the innermost 100 frames of a stack, s
 pub(super) fn replay(mut recording: Recording, out: &mut Builder) -> Result<()> {
     recording.collections.sort_by_key(|each| each.time);
     recording.forget_passing_holders();
+    recording.settle_open_contentions();
     describe(&recording, out);
     let mut threads: Vec<_> = recording
         .threads
@@ -68,13 +68,6 @@ pub(super) fn replay(mut recording: Recording, out: &mut Builder) -> Result<()> 
         None => WaitRecord::Unusable,
     };
     out.describe_recording(recording.coverage, waits);
-    let profile = out.profile();
-    let unnamed = profile
-        .function_ids()
-        .filter(|&id| is_address(profile.name(id)));
-    if unnamed.count() * 2 > profile.functions.len() {
-        out.warn_file(NO_NAMES);
-    }
     Ok(())
 }
 
@@ -89,7 +82,10 @@ fn has_costs(thread: &ThreadRecord) -> bool {
 fn describe(recording: &Recording, out: &mut Builder) {
     out.set_recorded_at(recording.header.recorded_at);
     out.set_cpu_count(recording.header.cpu_count);
-    out.set_recorded_span(recording.span.unwrap_or_default());
+    // Nothing is known about the moments in which the runtime starts, before the first sample.
+    let span = recording.span.unwrap_or_default();
+    let from = recording.first_sample_time.unwrap_or(span.from);
+    out.set_recorded_span(TimeRange { from, ..span });
     if let Some(command) = &recording.command {
         out.keyed_fact(FactKey::Command, command);
     }
@@ -103,6 +99,9 @@ fn describe(recording: &Recording, out: &mut Builder) {
             format!("{count} of generation {generation}")
         });
         out.fact("Collections", &Vec::from_iter(counts).join(", "));
+    }
+    if !recording.methods.has_rundown {
+        out.warn_file(NO_NAMES);
     }
     if recording.stacks.has_cut_stacks {
         out.mark_stacks_as_cut();
@@ -138,9 +137,7 @@ impl Replay {
         if let Some(events) = self.measures.contention {
             let track = part.another_track(out);
             for contention in &thread.contentions {
-                let holder = contention
-                    .holder
-                    .and_then(|id| Some(self.parts.get(&id)?.thread));
+                let holder = self.holder_of(contention);
                 let kind = self.kinds_by_holder.entry(holder);
                 let kind = *kind.or_insert_with(|| events.kind(holder, &mut self.kinds, out));
                 let leaf = self.stacks.leaf(contention.stack, out);
@@ -156,6 +153,18 @@ impl Replay {
                     out,
                 );
             }
+        }
+        // The runtime's own figures leave such a wait out, so it has no cost. It still counts in elapsed time.
+        if let Some(open) = &thread.open_contention {
+            let kind = SampleKind {
+                extent: Extent::Waiting(1),
+                state: Some(State::Lock),
+                holder: self.holder_of(open),
+                contributions: Vec::new(),
+            };
+            let (track, kind) = (part.another_track(out), self.kinds.add(kind, out));
+            let leaf = self.stacks.leaf(open.stack, out);
+            self.add(track, wait(open.range, leaf, kind), out);
         }
         if let Some(kind) = self.measures.pause {
             let (track, collector) = (
@@ -188,6 +197,10 @@ impl Replay {
         }
     }
 
+    fn holder_of(&self, contention: &Contention) -> Option<ThreadId> {
+        Some(self.parts.get(&contention.holder?)?.thread)
+    }
+
     fn add_samples(
         &mut self,
         sampling: Sampling,
@@ -195,7 +208,8 @@ impl Replay {
         thread: ThreadRecord,
         out: &mut Builder,
     ) {
-        let mut locked = thread.contentions.iter().map(|each| each.range).peekable();
+        let contentions = thread.contentions.iter().chain(&thread.open_contention);
+        let mut locked = contentions.map(|each| each.range).peekable();
         let mut batch = None::<Sample>;
         thread.samples.drain(|sample| {
             let leaf = self.stacks.leaf(sample.stack, out);

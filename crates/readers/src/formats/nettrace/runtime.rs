@@ -23,7 +23,10 @@ pub(super) enum EventType {
     SuspensionEnd,
     CollectionStart,
     HeapSizes,
+    /// A method that has just been compiled.
     Method,
+    /// A method of the rundown, which also has those that were compiled ahead of time.
+    ListedMethod,
     Module,
     /// Only a trace that began with the program has it.
     RuntimeStart,
@@ -46,7 +49,8 @@ impl EventType {
             (RUNTIME, 10) => Self::AllocationTick,
             (RUNTIME, 81) => Self::ContentionStart,
             (RUNTIME, 91) => Self::ContentionStop,
-            (RUNTIME, 143) | (RUNDOWN, 143 | 144) => Self::Method,
+            (RUNTIME, 143) => Self::Method,
+            (RUNDOWN, 143 | 144) => Self::ListedMethod,
             (RUNTIME, 152) | (RUNDOWN, 153 | 154) => Self::Module,
             (RUNTIME, 187) => Self::RuntimeStart,
             (RUNTIME, _) => Self::OfRuntime,

@@ -3,7 +3,7 @@
 use super::cursor::Cursor;
 use super::methods::Methods;
 use hashbrown::HashMap;
-use profscope_model::names::WaitClue;
+use profscope_model::names::{WaitClue, is_address};
 use profscope_model::profile::{Builder, FrameId, FunctionId};
 
 /// The runtime keeps this many frames of a stack, the innermost ones.
@@ -93,7 +93,7 @@ pub(super) struct NamedStacks {
     methods: Methods,
     /// By address.
     functions: HashMap<u64, FunctionId>,
-    are_waits: HashMap<FunctionId, bool>,
+    are_waits: HashMap<FrameId, bool>,
 }
 
 impl NamedStacks {
@@ -123,17 +123,18 @@ impl NamedStacks {
     /// native work, so only the name of the innermost method can.
     pub fn is_wait(&mut self, leaf: FrameId, out: &Builder) -> bool {
         let profile = out.profile();
-        let frame = profile.frames[leaf.index()];
-        let name = profile.name(frame.function);
-        let function = match frame.parent {
-            Some(caller) if STUBS.iter().any(|stub| name.starts_with(stub)) => {
-                profile.frames[caller.index()].function
+        *self.are_waits.entry(leaf).or_insert_with(|| {
+            let frame = profile.frames[leaf.index()];
+            let name = profile.name(frame.function);
+            // .NET's own methods make nearly all native calls, and most of their time is waiting.
+            if is_address(name) && !self.methods.has_rundown {
+                return true;
             }
-            _ => frame.function,
-        };
-        *self
-            .are_waits
-            .entry(function)
-            .or_insert_with(|| WaitClue::of(profile.name(function)).is_some())
+            // The rundown leaves some stubs out.
+            let is_stub = is_address(name) || STUBS.iter().any(|stub| name.starts_with(stub));
+            let caller = frame.parent.filter(|_| is_stub);
+            let method = caller.map_or(frame, |caller| profile.frames[caller.index()]);
+            WaitClue::of(profile.name(method.function)).is_some()
+        })
     }
 }

@@ -13,6 +13,8 @@ use quick_xml::events::BytesStart;
 const DEEPEST_NESTING: usize = 32;
 /// The tables whose rows are samples with named frames.
 const SCHEMAS: [&str; 3] = ["time-profile", "cpu-profile", "counters-profile"];
+/// macOS keeps the libraries of these folders in one cache, so there is no file that the user could be asked for.
+const SHARED_CACHE: [&str; 2] = ["/usr/lib/", "/System/"];
 const SECOND_TABLE: &str = "This export has a second table of samples, which is left out. Export one table of one run at a time.";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -298,7 +300,10 @@ fn binary(start: &BytesStart, out: &mut Builder) -> Binary {
         path => path,
     };
     let uuid = BuildId::from_hex(&attribute(start, "UUID").replace('-', ""));
-    let loaded = uuid.zip(address_in(start, "load-addr"));
+    let is_in_file = !SHARED_CACHE.iter().any(|folder| path.starts_with(folder));
+    let loaded = uuid
+        .zip(address_in(start, "load-addr"))
+        .filter(|_| is_in_file);
     Binary {
         path: out.path(&path),
         loaded: loaded.map(|(uuid, address)| Loaded {

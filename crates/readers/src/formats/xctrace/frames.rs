@@ -6,7 +6,7 @@ use profscope_model::profile::*;
 #[derive(Clone, Copy)]
 pub(super) struct Binary {
     pub path: PathId,
-    /// `None` unless the export has its UUID and where it was loaded.
+    /// `None` unless a file could name its code, which needs its UUID and where it was loaded.
     pub loaded: Option<Loaded>,
 }
 

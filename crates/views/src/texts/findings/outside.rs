@@ -27,9 +27,11 @@ pub(super) fn outside(scene: &Scene, group: &Outside) -> Item {
                     .text(", which is no slow function"),
             );
         }
-        item.add_evidence(Draft::from(
-            "It takes a build with symbols to name its functions",
-        ));
+        if !data.profile.capabilities.is_compiled_at_run_time {
+            item.add_evidence(Draft::from(
+                "It takes a build with symbols to name its functions",
+            ));
+        }
         return item;
     }
     let name = package.map_or("Library code", |package| &package.name);

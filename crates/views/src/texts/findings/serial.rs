@@ -98,7 +98,14 @@ pub(super) fn solo(scene: &Scene, hot: &HotSpots) -> Option<Item> {
     };
     // A straggler goes on with the work that the others have finished.
     let is_last = division.span.to - solo.range.to < solo.range.length() / 4;
-    let is_straggler = is_last && function.is_some_and(|function| is_shared_work(&split, function));
+    let is_of_several = |function| {
+        split
+            .spent_by(Owner::Own(function), State::Running)
+            .is_of_several_parts
+    };
+    let is_straggler = is_last
+        && function
+            .is_some_and(|function| is_shared_work(&split, function) && is_of_several(function));
     let its_work = split.running_by_thread[operand.threads(scene.data).place_of(solo.part)];
     // The median leaves out a main thread that only starts the workers.
     let mut works = split.running_by_thread.clone();

@@ -123,7 +123,7 @@ pub(super) fn outside(scene: &Scene, hot: &HotSpots) -> Vec<Item> {
         (cost as f64 >= LEAST_OUTSIDE * hot.shown).then_some(())?;
         if state == State::Lock {
             describe_lock(scene, hot, &split, owner, spent, &mut item);
-        } else if !spent.is_of_several_parts {
+        } else if is_of_one_thread && spent.cost as f64 >= NEARLY_ALL * cost as f64 {
             describe_waits(spent, &mut item);
         }
         item.add_evidence(Draft::from(

@@ -103,7 +103,7 @@ pub(super) fn thread_name(scene: &Scene, part: usize, noun: &str) -> String {
         .filter(|other| other.name == thread.name)
         .count()
         > 1;
-    let name = if has_namesake {
+    let name = if has_namesake || thread.name.eq_ignore_ascii_case(noun) {
         thread.title()
     } else {
         thread.name.clone()
