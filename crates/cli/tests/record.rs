@@ -169,7 +169,10 @@ fn samply_takes_the_place_of_a_missing_perf_and_its_addresses_get_names() {
         (outcome.exit_code, &json["recording"]["profiler"]),
         (3, &"samply".into())
     );
-    assert!(json["findings"].to_string().contains("mill::sift"), "{json}");
+    assert!(
+        json["findings"].to_string().contains("mill::sift"),
+        "{json}"
+    );
 }
 
 #[test]
@@ -297,6 +300,12 @@ fn the_lock_and_the_garbage_of_a_dotnet_program_are_both_found() {
     bench
         .record("--memory dotnet Planted.dll")
         .assert_finds("dotnet", "Hoard");
+    let stopped = interrupted(&bench, "dotnet", "dotnet Planted.dll loop");
+    assert!(
+        stopped.output.contains("Program.Planted"),
+        "{}",
+        stopped.output
+    );
     bench
         .record("dotnet run")
         .assert_says("Name what `dotnet build -c Release` makes");
@@ -315,6 +324,9 @@ fn the_time_and_the_memory_of_a_ruby_program_are_found_and_it_survives_exec() {
     let replaced = bench.record("ruby planted.rb exec");
     replaced.assert_finds("stackprof", "planted");
     replaced.assert_says("survived");
+    let trapping = bench.record("ruby planted.rb alarm");
+    trapping.assert_says("because the program handles SIGALRM");
+    assert_eq!(trapping.exit_code, 0);
     let interrupted = interrupted(&bench, "stackprof", "ruby planted.rb loop");
     interrupted.assert_finds("stackprof", "planted");
 }

@@ -14,4 +14,8 @@ planted
 warn "ready"
 planted while ARGV[0] == "loop"
 exec "sh", "-c", "sleep 0.1; echo survived" if ARGV[0] == "exec"
+if ARGV[0] == "alarm"
+  trap("ALRM") { abort "a stray alarm" }
+  sleep 0.1
+end
 exit ARGV[0].to_i
