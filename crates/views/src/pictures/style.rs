@@ -97,7 +97,7 @@ pub(super) fn legend(scene: &Scene, colouring: Option<Colouring>) -> &'static st
     match colouring {
         Some(Colouring::Package) => "colour: package",
         _ if scene.before.is_some() => "orange (+): costs more · purple (−): costs less",
-        _ => "warmer: more self cost",
+        _ => "warm: self cost",
     }
 }
 

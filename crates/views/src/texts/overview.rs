@@ -170,7 +170,10 @@ fn unshown(scene: &Scene) -> impl Iterator<Item = String> {
     let amounts = [
         (
             Amount {
-                cost: unshown.unlisted,
+                // Nor are a few samples without a stack.
+                cost: Some(unshown.unlisted)
+                    .filter(|cost| cost.unsigned_abs() >= scene.graph.total.unsigned_abs() / 1000)
+                    .unwrap_or(0),
                 accuracy: Accuracy::Exact,
             },
             unlisted,
