@@ -331,6 +331,23 @@ fn an_object_file_that_was_rebuilt_gives_no_lines() {
     });
 }
 
+/// By llvm-objdump, `main` calls `sift` directly and `deliver` through a stub.
+#[test]
+fn an_object_file_that_calls_another_function_gives_no_lines() {
+    for (target, object) in [("mac-arm64", OBJECT), ("mac-x86_64", "mac/x86_64/mill.o")] {
+        for callee in [&b"__ZN4mill4siftEj\0"[..], b"_deliver\0"] {
+            let mut bytes = mill(object);
+            let at = bytes.windows(callee.len()).rposition(|name| name == callee);
+            bytes[at.unwrap() + callee.len() - 2] = b'x';
+            let mut given = files(&[UNIVERSAL, LIBRARY]);
+            given.push(companion(object, bytes));
+            let profile = named(target, given);
+            assert_refused(&profile, object, "not the object file");
+            assert!(!names(&profile).contains(&"mill::Stone::turn"));
+        }
+    }
+}
+
 #[test]
 fn a_member_of_another_date_gives_no_lines() {
     let mut library = mill(LIBRARY);
@@ -430,6 +447,39 @@ fn a_debug_file_is_not_read_whole() {
             source.read.get()
         );
     }
+}
+
+#[test]
+fn an_object_file_that_is_named_twice_is_read_once() {
+    const N_FUN: u8 = 0x24;
+    const N_OSO: u8 = 0x66;
+    let bytes_read = |executable| {
+        let source = Rc::new(Counted {
+            bytes: mill(OBJECT),
+            read: Cell::new(0),
+        });
+        let object = Companion {
+            name: OBJECT.into(),
+            source: source.clone(),
+        };
+        let profile = named("mac-arm64", vec![companion(UNIVERSAL, executable), object]);
+        assert_eq!(profile.notes.companions.fate_of(OBJECT), Fate::Used);
+        source.read.get()
+    };
+    // A symbol has 16 bytes, with its type at 4 and its value at 8. In each slice, the two symbols of the second of
+    // the object file's three functions become copies of the symbol that names the file.
+    let mut twice = mill(UNIVERSAL);
+    let starts_unit =
+        |symbol: &[u8]| symbol[4] == N_OSO && symbol[8..] == 1_700_000_000u64.to_le_bytes();
+    let units = (0..twice.len() - 16).filter(|&at| starts_unit(&twice[at..at + 16]));
+    for unit in Vec::from_iter(units.step_by(2)) {
+        let functions = (unit..).step_by(16).filter(|at| twice[at + 4] == N_FUN);
+        for at in Vec::from_iter(functions.skip(2).take(2)) {
+            twice.copy_within(unit..unit + 16, at);
+        }
+    }
+    assert_ne!(twice, mill(UNIVERSAL));
+    assert_eq!(bytes_read(twice), bytes_read(mill(UNIVERSAL)));
 }
 
 #[test]

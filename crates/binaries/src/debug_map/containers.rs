@@ -1,10 +1,12 @@
 //! The files that a debug map names: an object file or a static library of them, either of which may be universal.
 
+use super::object_file::ObjectFile;
 use crate::Companion;
 use crate::formats::universal;
 use crate::parsing::with_slices;
 use crate::source::damaged;
 use object::read::archive::ArchiveFile;
+use profscope_model::profile::Machine;
 use profscope_model::{Result, limits};
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -23,7 +25,17 @@ pub(super) struct Member {
     pub name: Option<String>,
     /// When it was last changed, in seconds since 1970.
     pub date: Option<u64>,
-    pub file: Companion,
+    file: Companion,
+    /// A debug map may name one object file any number of times, so it is parsed only once.
+    parsed: OnceCell<Result<Option<Rc<ObjectFile>>>>,
+}
+
+impl Member {
+    /// See [`ObjectFile::read`]. `machine` must be the same each time.
+    pub fn parsed(&self, machine: Machine) -> Result<Option<Rc<ObjectFile>>> {
+        let read = || Ok(ObjectFile::read(&self.file, machine)?.map(Rc::new));
+        self.parsed.get_or_init(read).clone()
+    }
 }
 
 pub(super) struct Container {
@@ -53,6 +65,7 @@ impl Container {
                         name: None,
                         date: self.file.source.modified_at(),
                         file: slice,
+                        parsed: OnceCell::new(),
                     });
                 }
             }
@@ -74,6 +87,7 @@ fn add_members_of_library(library: &Companion, members: &mut Vec<Member>) -> Res
                 name: Some(String::from_utf8_lossy(member.name()).into()),
                 date: member.date().filter(|&date| date != 0),
                 file: library.part(offset, size)?,
+                parsed: OnceCell::new(),
             });
             limits::ARCHIVE_ENTRIES.check(members.len() as u64)?;
         }

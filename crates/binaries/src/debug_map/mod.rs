@@ -3,6 +3,7 @@
 //!
 //! An object file has no UUID, and the next build overwrites it. So it is used only if it has the executable's code.
 
+mod callees;
 mod containers;
 mod object_file;
 
@@ -13,6 +14,7 @@ use crate::lines::Lines;
 use crate::ranges::holder;
 use crate::source::damaged;
 use crate::{Companions, Trail};
+use callees::Callees;
 use containers::{Container, Origin};
 use hashbrown::HashMap;
 use object::LittleEndian;
@@ -51,7 +53,9 @@ struct Unit {
 enum Search {
     Fit {
         file: String,
-        object: Box<ObjectFile>,
+        object: Rc<ObjectFile>,
+        /// The address in the object file of each of the unit's functions.
+        starts: Vec<u64>,
         has_other_date: bool,
     },
     /// Each candidate's name with the reason why it is not used. Empty if there was none.
@@ -67,6 +71,7 @@ struct Entry {
 
 pub(crate) struct DebugMap {
     executable: Rc<Image>,
+    callees: Callees,
     units: Vec<Unit>,
     /// In the order of their addresses.
     entries: Vec<Entry>,
@@ -92,8 +97,12 @@ impl DebugMap {
         }
         entries.sort_by_key(|entry| entry.addresses.start);
         entries.dedup_by_key(|entry| entry.addresses.start);
-        Ok((!entries.is_empty()).then(|| Self {
+        if entries.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self {
             executable: executable.clone(),
+            callees: macho::with_parsed(&executable.file, Callees::read)?,
             units,
             entries,
         }))
@@ -103,13 +112,12 @@ impl DebugMap {
     pub fn follow(&self, address: u64) -> Option<(&Lines, u64)> {
         let entry = holder(&self.entries, address, |each| &each.addresses)?;
         let unit = &self.units[entry.unit];
-        let Search::Fit { object, .. } = unit
-            .search
-            .get_or_init(|| unit.try_candidates(&self.executable))
+        let Search::Fit { object, starts, .. } =
+            unit.search.get_or_init(|| unit.try_candidates(self))
         else {
             return None;
         };
-        let start = object.starts[entry.function];
+        let start = starts[entry.function];
         Some((
             &object.lines,
             start.checked_add(address - entry.addresses.start)?,
@@ -167,10 +175,10 @@ impl Unit {
         }
     }
 
-    fn try_candidates(&self, executable: &Image) -> Search {
+    fn try_candidates(&self, map: &DebugMap) -> Search {
         let mut refusals = Vec::new();
         for container in &self.candidates {
-            match self.try_container(container, executable) {
+            match self.try_container(container, map) {
                 Ok(Some(fit)) => return fit,
                 Ok(None) => refusals.push((container.file.name.clone(), REBUILT.into())),
                 Err(error) => refusals.push((container.file.name.clone(), error.to_string())),
@@ -179,7 +187,7 @@ impl Unit {
         Search::Failed(refusals)
     }
 
-    fn try_container(&self, container: &Container, executable: &Image) -> Result<Option<Search>> {
+    fn try_container(&self, container: &Container, map: &DebugMap) -> Result<Option<Search>> {
         let members = container.members()?.iter();
         for member in members.filter(|member| member.name == self.member) {
             // An edit that only moves lines leaves the code as it was, so only the date tells of it. But copying a file
@@ -191,11 +199,15 @@ impl Unit {
             if has_other_date && (container.origin == Origin::Found || member.name.is_some()) {
                 continue;
             }
-            if let Some(object) = ObjectFile::if_linked(&member.file, &self.functions, executable)?
-            {
+            let Some(object) = member.parsed(map.executable.machine)? else {
+                continue;
+            };
+            let start = |function| object.start_of(function, &map.executable, &map.callees);
+            if let Some(starts) = self.functions.iter().map(start).collect() {
                 return Ok(Some(Search::Fit {
                     file: container.file.name.clone(),
-                    object: Box::new(object),
+                    object,
+                    starts,
                     has_other_date,
                 }));
             }
@@ -262,6 +274,8 @@ fn add_candidates(units: &mut [Unit], executable: &Image, companions: &Companion
     }
     // The members of one library share its list of members.
     let mut by_path = HashMap::<String, Vec<Rc<Container>>>::new();
+    // Several paths may lead to one file.
+    let mut by_file = HashMap::new();
     for Unit {
         path, candidates, ..
     } in units
@@ -273,11 +287,11 @@ fn add_candidates(units: &mut [Unit], executable: &Image, companions: &Companion
                 path,
                 executable: &executable.file.name,
             });
-            files.extend(
-                found
-                    .into_iter()
-                    .map(|file| Container::new(file, Origin::Found)),
-            );
+            for file in found {
+                let known = by_file.entry(file.name.clone());
+                let new = || Container::new(file, Origin::Found);
+                files.push(known.or_insert_with(new).clone());
+            }
             files
         };
         *candidates = by_path.entry(path.clone()).or_insert_with(search).clone();

@@ -111,7 +111,7 @@ pub(crate) fn packed_numbers(macho: &MachO, kind: LoadCommandType) -> Result<Vec
 }
 
 /// A compiler for macOS puts an underscore before each name of C, C++, Rust and Swift.
-fn without_underscore(name: &[u8]) -> &[u8] {
+pub(crate) fn without_underscore(name: &[u8]) -> &[u8] {
     name.strip_prefix(b"_").unwrap_or(name)
 }
 
@@ -192,7 +192,7 @@ fn add_symbols(macho: &MachO, starts: &mut Vec<u64>, table: &mut SymbolTable) ->
 
 /// The stubs through which calls into other files go. They are named `NAME@plt`, like those of ELF. A section of stubs
 /// says how long each is, and where their symbols start in the table of indirect symbols.
-fn stubs(macho: &MachO) -> Result<SymbolTable> {
+pub(crate) fn stubs(macho: &MachO) -> Result<SymbolTable> {
     let mut stubs = SymbolTable::default();
     let Some(Ok(Some(tables))) = command(macho, LC_DYSYMTAB).map(LoadCommandData::dysymtab) else {
         return Ok(stubs);

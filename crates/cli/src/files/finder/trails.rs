@@ -42,8 +42,12 @@ pub(super) fn paths(trail: &Trail, profiles: &[Folder]) -> Vec<PathBuf> {
             paths
         }
         Trail::ObjectFile { path, executable } => {
-            let beside_executable = places(path, &[Folder::of(Some(Path::new(executable)))]);
-            [beside_executable, places(path, profiles)].concat()
+            // The next build overwrites the file at the stated path, and without a date that may not show. A copy that
+            // was kept with the executable is safer, and the more so the more of the stated path it has.
+            let beside = Folder::of(Some(Path::new(executable))).beside(&format!("/{path}"));
+            let paths = beside.into_iter().rev().chain(places(path, profiles));
+            // A file is parsed once for each name that it has.
+            paths.filter_map(|path| path.canonicalize().ok()).collect()
         }
     };
     let mut seen = HashSet::new();
@@ -81,6 +85,24 @@ fn dsym_files(binary: &Path) -> Vec<PathBuf> {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    #[test]
+    fn an_object_file_beside_the_executable_comes_before_the_one_at_the_stated_path() {
+        let disk = tempfile::TempDir::new().unwrap();
+        let root = disk.path().canonicalize().unwrap();
+        let files = ["kept/build/a.o", "kept/a.o", "build/a.o"].map(|name| root.join(name));
+        for file in &files {
+            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+            std::fs::write(file, "").unwrap();
+        }
+        let trail = Trail::ObjectFile {
+            path: files[2].to_str().unwrap(),
+            executable: &root.join("kept/app").display().to_string(),
+        };
+        assert_eq!(paths(&trail, &[]), files);
+    }
+
     #[test]
     fn a_path_of_another_machine_is_not_visited() {
         for path in [
@@ -88,7 +110,7 @@ mod tests {
             "//server/share/a.pdb",
             r"\??\UNC\server\a.pdb",
         ] {
-            assert!(super::places(path, &[]).is_empty(), "{path}");
+            assert!(places(path, &[]).is_empty(), "{path}");
         }
     }
 }
