@@ -40,22 +40,60 @@ pub(super) struct InlineSite {
 }
 
 impl InlineSite {
-    fn stretch_at(&self, address: u64) -> Option<&Stretch> {
-        holder(&self.stretches, address, |each| &each.addresses)
-    }
-
     pub fn place_at(&self, address: u64) -> Option<SourcePlace> {
-        self.stretch_at(address)?.place
+        holder(&self.stretches, address, |each| &each.addresses)?.place
     }
 }
 
-/// The sites that hold an address, the innermost first. MSVC may leave the code of an inner site out of the outer
-/// one's stretches, so the outer ones are found by their nesting.
-pub(super) fn sites_at(sites: &[InlineSite], address: u64) -> impl Iterator<Item = &InlineSite> {
-    let innermost = sites
-        .iter()
-        .rfind(|site| site.stretch_at(address).is_some());
-    std::iter::successors(innermost, |site| Some(&sites[site.parent?]))
+/// The sites of one procedure. There may be many thousands, so a table leads from an address to its site.
+#[derive(Default)]
+pub(super) struct InlineSites {
+    sites: Vec<InlineSite>,
+    /// The addresses at which any stretch starts or ends, in order.
+    bounds: Vec<u64>,
+    /// For each bound, the index of the innermost site from there to the next.
+    innermost: Vec<Option<usize>>,
+}
+
+impl InlineSites {
+    fn new(sites: Vec<InlineSite>) -> Self {
+        let mut bounds = Vec::new();
+        for Stretch { addresses, .. } in sites.iter().flat_map(|site| &site.stretches) {
+            bounds.extend([addresses.start, addresses.end]);
+        }
+        bounds.sort_unstable();
+        bounds.dedup();
+        let mut innermost = vec![None; bounds.len()];
+        // An inner site follows the outer one, so the last site chooses first. A bound that is taken points to a later
+        // one, which spares the outer sites a walk over all that the inner ones have taken.
+        let mut next = Vec::from_iter(0..bounds.len());
+        for (index, site) in sites.iter().enumerate().rev() {
+            for Stretch { addresses, .. } in &site.stretches {
+                let mut at = bounds.partition_point(|&bound| bound < addresses.start);
+                while bounds[at] < addresses.end {
+                    if next[at] == at {
+                        (innermost[at], next[at]) = (Some(index), at + 1);
+                    }
+                    next[at] = next[next[at]];
+                    at = next[at];
+                }
+            }
+        }
+        Self {
+            sites,
+            bounds,
+            innermost,
+        }
+    }
+
+    /// The sites that hold an address, the innermost first. MSVC may leave the code of an inner site out of the outer
+    /// one's stretches, so the outer ones are found by their nesting.
+    pub fn at(&self, address: u64) -> impl Iterator<Item = &InlineSite> {
+        let after = self.bounds.partition_point(|&bound| bound <= address);
+        let innermost = self.innermost[..after].last().copied().flatten();
+        std::iter::successors(innermost, |&site| self.sites[site].parent)
+            .map(|site| &self.sites[site])
+    }
 }
 
 /// `records` are those within the procedure that lies at `procedure`.
@@ -63,7 +101,7 @@ pub(super) fn read(
     mut records: Fields,
     procedure: &Range<u64>,
     lines: &LineTables,
-) -> Result<Vec<InlineSite>> {
+) -> Result<InlineSites> {
     let (mut sites, mut open) = (Vec::<InlineSite>::new(), None);
     while !records.is_empty() {
         let Record { kind, mut fields } = records.record()?;
@@ -82,7 +120,7 @@ pub(super) fn read(
             _ => {}
         }
     }
-    Ok(sites)
+    Ok(InlineSites::new(sites))
 }
 
 /// The state of the annotations' program.
@@ -189,4 +227,45 @@ fn packed_number(fields: &mut Fields) -> Result<u32> {
         _ => return Err(damaged()),
     };
     Ok(u32::from_be_bytes(bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_has_the_last_site_that_holds_it_and_the_sites_around_that() {
+        let site = |function, parent, stretches: &[(u64, u64)]| InlineSite {
+            function,
+            parent,
+            stretches: Vec::from_iter(stretches.iter().map(|&(start, end)| Stretch {
+                addresses: start..end,
+                place: None,
+            })),
+        };
+        let sites = InlineSites::new(vec![
+            site(0, None, &[(1, 8)]),
+            site(1, Some(0), &[(2, 5), (9, 10)]),
+            site(2, Some(1), &[(2, 3), (4, 5)]),
+            site(3, Some(0), &[(5, 7)]),
+            site(4, None, &[]),
+        ]);
+        let right: [&[u32]; 11] = [
+            &[],
+            &[0],
+            &[2, 1, 0],
+            &[1, 0],
+            &[2, 1, 0],
+            &[3, 0],
+            &[3, 0],
+            &[0],
+            &[],
+            &[1, 0],
+            &[],
+        ];
+        for (address, functions) in (0..).zip(right) {
+            let found = Vec::from_iter(sites.at(address).map(|site| site.function));
+            assert_eq!(found, functions, "{address}");
+        }
+    }
 }

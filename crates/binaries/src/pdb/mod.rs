@@ -154,9 +154,9 @@ impl Pdb {
                         stream.slice(records.start, records.end.saturating_sub(records.start))?;
                     inlined::read(Fields(&bytes), addresses, self.lines_of(module))
                 };
-                &procedure.inline_sites.get_or_init(|| self.or_empty(read()))[..]
+                procedure.inline_sites.get_or_init(|| self.or_empty(read()))
             });
-        inlined::sites_at(sites.unwrap_or_default(), address)
+        sites.into_iter().flat_map(move |sites| sites.at(address))
     }
 
     fn line_of(&self, module: &Module, place: Option<SourcePlace>) -> Line<'_> {

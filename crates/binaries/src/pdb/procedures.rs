@@ -3,7 +3,7 @@
 
 use super::fields::{Fields, Record};
 use super::index::{Contribution, ModulePlace, Sections};
-use super::inlined::InlineSite;
+use super::inlined::InlineSites;
 use super::streams::Stream;
 use crate::Source;
 use crate::ranges::holder;
@@ -32,7 +32,7 @@ pub(super) struct Procedure {
     /// The stretch of the module's stream that describes its variables and what was inlined into it.
     pub records: Range<u64>,
     /// Read from `records` when it is first needed.
-    pub inline_sites: OnceCell<Vec<InlineSite>>,
+    pub inline_sites: OnceCell<InlineSites>,
 }
 
 /// A module's procedures, in the order of their addresses. Of several that the linker has merged, the first is kept.
