@@ -6,7 +6,7 @@ use crate::image::Image;
 use crate::source::Part;
 use crate::{Finder, Kind, Sought, Source, Trail};
 use hashbrown::HashMap;
-use profscope_model::profile::{BuildId, InlinedCode, Inode, Recording};
+use profscope_model::profile::{BuildId, InlinedCode, Inode, Object, Recording};
 use profscope_model::{Result, limits};
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -179,10 +179,18 @@ impl Companions {
             .unwrap_or_default()
     }
 
-    pub(crate) fn follow(&self, trail: &Trail) -> Vec<Companion> {
+    /// See [`Finder::hear_of`].
+    pub fn tell_finder_of(&self, file: &str, objects: &[Object]) {
+        if let Some(finder) = &self.finder {
+            finder.hear_of(file, objects);
+        }
+    }
+
+    pub(crate) fn follow(&self, build_id: Option<&BuildId>, trail: &Trail) -> Vec<Companion> {
         let finder = self.finder.as_ref();
         finder
-            .map(|finder| finder.follow(trail))
+            .zip(build_id)
+            .map(|(finder, id)| finder.follow(id, trail))
             .unwrap_or_default()
     }
 

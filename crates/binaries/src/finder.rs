@@ -5,7 +5,7 @@ use crate::Companion;
 use object::LittleEndian;
 use object::elf::{FileHeader64, NT_GNU_BUILD_ID};
 use object::read::elf::NoteIterator;
-use profscope_model::profile::{BuildId, Inode, RecordedPaths, Recording};
+use profscope_model::profile::{BuildId, Inode, Object, RecordedPaths, Recording};
 
 /// A file that a `perf.data` needs.
 pub enum Sought<'a> {
@@ -33,7 +33,6 @@ pub enum Trail<'a> {
     /// A dSYM, a PDB or the debug file of an ELF binary.
     DebugFile {
         recorded: &'a RecordedPaths,
-        build_id: &'a BuildId,
         /// The name of the binary's own file, if that is at hand.
         binary: Option<&'a str>,
         /// The name or path that the binary states for its debug file.
@@ -51,8 +50,11 @@ pub trait Finder {
     /// The files that might be the sought one, the best first.
     fn find(&self, recording: &Recording, sought: &Sought) -> Vec<Companion>;
 
-    /// The files that the trail may lead to, the best first.
-    fn follow(&self, trail: &Trail) -> Vec<Companion>;
+    /// Learns which objects the profile in this file has. A sum no longer says which of its files an object came from.
+    fn hear_of(&self, file: &str, objects: &[Object]);
+
+    /// The files that the trail may lead to, the best first. `build_id` is that of the binary which they are to explain.
+    fn follow(&self, build_id: &BuildId, trail: &Trail) -> Vec<Companion>;
 
     /// Whether a file that it has found is the one that was mapped from this inode, and has not changed since.
     fn is_unchanged(&self, recording: &Recording, file: &Companion, inode: Inode) -> bool;

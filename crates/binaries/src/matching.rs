@@ -223,7 +223,7 @@ fn found_file(object: &Object, companions: &Companions, out: &mut Builder) -> Re
             let path = plain_path(object);
             companions.find(recording, &Sought::Binary { path, build_id })
         }
-        (None, Some(recorded)) if build_id.is_some() => companions.follow(&Trail::Binary(recorded)),
+        (None, Some(recorded)) => companions.follow(build_id, &Trail::Binary(recorded)),
         (None, _) => Vec::new(),
     };
     let (mut lack, mut has_doubt) = (Lack::Missing, false);
@@ -248,15 +248,17 @@ fn found_debug_files(
     main: Option<&Image>,
     companions: &Companions,
 ) -> Vec<Companion> {
-    let Some((recorded, build_id)) = object.recorded_paths().zip(object.build_id.as_ref()) else {
+    let Some(recorded) = object.recorded_paths() else {
         return Vec::new();
     };
-    companions.follow(&Trail::DebugFile {
-        recorded,
-        build_id,
-        binary: main.map(|main| &*main.file.name),
-        link: main.and_then(|main| Some(&*main.debug_link.as_ref()?.name)),
-    })
+    companions.follow(
+        object.build_id.as_ref(),
+        &Trail::DebugFile {
+            recorded,
+            binary: main.map(|main| &*main.file.name),
+            link: main.and_then(|main| Some(&*main.debug_link.as_ref()?.name)),
+        },
+    )
 }
 
 /// A debug file names the addresses even where its binary is gone.

@@ -157,3 +157,14 @@ fn another_build_at_the_recorded_path_gives_no_names() {
         "{notes}"
     );
 }
+
+#[test]
+fn a_file_is_looked_for_only_beside_the_profiles_that_have_its_build() {
+    let names_with_binary_at = |place| {
+        let other = ("mac-x86_64.json", "other/p.json");
+        let disk = Disk::with(&[MAC_PROFILE, other, ("stripped/mill", place)]);
+        disk.export(&["other/p.json"]).0
+    };
+    assert!(names_with_binary_at("run/mill").contains("mill::Stone::grind"));
+    assert!(!names_with_binary_at("other/mill").contains("mill::"));
+}

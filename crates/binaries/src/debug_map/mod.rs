@@ -283,10 +283,13 @@ fn add_candidates(units: &mut [Unit], executable: &Image, companions: &Companion
         let search = || {
             let mut files = given.get(base_name(path)).cloned().unwrap_or_default();
             files.sort_by_key(|each| Reverse(shared_parts(path, &each.file.name)));
-            let found = companions.follow(&Trail::ObjectFile {
-                path,
-                executable: &executable.file.name,
-            });
+            let found = companions.follow(
+                executable.build_id.as_ref(),
+                &Trail::ObjectFile {
+                    path,
+                    executable: &executable.file.name,
+                },
+            );
             for file in found {
                 let known = by_file.entry(file.name.clone());
                 let new = || Container::new(file, Origin::Found);

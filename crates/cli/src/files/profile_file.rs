@@ -82,6 +82,7 @@ impl ProfileFile for NamedFile<'_> {
             }
             error
         })?;
+        companions.tell_finder_of(&self.given.name, &profile.addresses.objects);
         self.teller.tell_notes(&self.given.name, &profile);
         Ok(profile)
     }

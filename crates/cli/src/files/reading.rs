@@ -70,7 +70,7 @@ pub(super) fn companions(plan: &Plan<Input>, reading: &Reading) -> Companions {
         most_instructions: reading.most_instructions,
     };
     let recordings = plan.profiles.iter().map(|file| file.handle.path.clone());
-    Companions::new(files.collect(), options).with_finder(OnThisMachine::new(recordings.collect()))
+    Companions::new(files.collect(), options).with_finder(OnThisMachine::new(recordings))
 }
 
 pub(super) fn add_up(

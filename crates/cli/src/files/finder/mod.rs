@@ -7,8 +7,10 @@ mod trails;
 
 use super::slices::companion_on_disk;
 use inodes::RecordingTime;
-use profscope_model::profile::{BuildId, Host, Inode, Recording};
+use profscope_model::profile::{BuildId, Host, Inode, Object, Recording};
 use profscope_readers::binaries::{Companion, Finder, Sought, Trail, build_id_in_notes};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -20,20 +22,32 @@ const LIVE_SYMBOLS: &str = "/proc/kallsyms";
 const MOST_STEPS: usize = 64;
 
 pub(super) struct OnThisMachine {
-    /// The paths of all profiles that may ask for files.
-    recordings: Vec<PathBuf>,
+    /// The paths of all profiles that may ask for files, by their names.
+    recordings: HashMap<String, PathBuf>,
+    /// The folders of the profiles that have each build, by its [`key`]. To search the folders of all profiles would
+    /// take a time that grows with the square of their number.
+    folders: RefCell<HashMap<String, Vec<Folder>>>,
 }
 
 impl OnThisMachine {
-    pub fn new(recordings: Vec<PathBuf>) -> Self {
-        Self { recordings }
+    pub fn new(recordings: impl Iterator<Item = PathBuf>) -> Self {
+        let named = recordings.map(|path| (path.display().to_string(), path));
+        Self {
+            recordings: named.collect(),
+            folders: RefCell::default(),
+        }
     }
 
     /// `None` unless the recording is a plain file on the disk.
     fn path_of(&self, recording: &Recording) -> Option<&Path> {
-        let mut paths = self.recordings.iter().map(PathBuf::as_path);
-        paths.find(|path| path.display().to_string() == recording.file && path.is_file())
+        let path = self.recordings.get(&recording.file)?;
+        path.is_file().then_some(path)
     }
+}
+
+/// Two ids that match may differ in the zeros at their ends.
+fn key(id: &BuildId) -> String {
+    id.to_string().trim_end_matches('0').into()
 }
 
 /// The folder of a recording, or the current one for a pipe.
@@ -111,14 +125,24 @@ impl Finder for OnThisMachine {
             .collect()
     }
 
-    fn follow(&self, trail: &Trail) -> Vec<Companion> {
-        let mut folders: Vec<_> = self
-            .recordings
+    fn hear_of(&self, file: &str, objects: &[Object]) {
+        let path = self.recordings.get(file).map(PathBuf::as_path);
+        let mut folders = self.folders.borrow_mut();
+        let with_trails = objects
             .iter()
-            .map(|path| Folder::of(Some(path)))
-            .collect();
-        folders.dedup();
-        let paths = trails::paths(trail, &folders);
+            .filter(|each| each.recorded_paths().is_some());
+        for id in with_trails.filter_map(|object| object.build_id.as_ref()) {
+            let (known, folder) = (folders.entry(key(id)).or_default(), Folder::of(path));
+            if known.last() != Some(&folder) {
+                known.push(folder);
+            }
+        }
+    }
+
+    fn follow(&self, build_id: &BuildId, trail: &Trail) -> Vec<Companion> {
+        let folders = self.folders.borrow();
+        let folders = folders.get(&key(build_id)).map_or(&[][..], Vec::as_slice);
+        let paths = trails::paths(build_id, trail, folders);
         paths
             .iter()
             .filter_map(|path| companion_on_disk(path))

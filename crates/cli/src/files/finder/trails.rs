@@ -4,6 +4,7 @@
 use super::{Folder, debug_paths};
 use crate::files::dsym;
 use profscope_model::names::base_name;
+use profscope_model::profile::BuildId;
 use profscope_readers::binaries::Trail;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -11,13 +12,12 @@ use std::path::{Path, PathBuf};
 /// How far above a binary its bundle may be, as in `Tool.framework/Versions/A/Tool`.
 const BUNDLE_DEPTH: usize = 3;
 
-/// The paths to try, the best first. `profiles` are the folders of the profiles.
-pub(super) fn paths(trail: &Trail, profiles: &[Folder]) -> Vec<PathBuf> {
+/// The paths to try, the best first. `profiles` are the folders of the profiles that have this build.
+pub(super) fn paths(build_id: &BuildId, trail: &Trail, profiles: &[Folder]) -> Vec<PathBuf> {
     let mut paths = match *trail {
         Trail::Binary(recorded) => places(&recorded.binary, profiles),
         Trail::DebugFile {
             recorded,
-            build_id,
             binary,
             link,
         } => {
@@ -100,7 +100,8 @@ mod tests {
             path: files[2].to_str().unwrap(),
             executable: &root.join("kept/app").display().to_string(),
         };
-        assert_eq!(paths(&trail, &[]), files);
+        let build_id = BuildId::new(&[1; 16]).unwrap();
+        assert_eq!(paths(&build_id, &trail, &[]), files);
     }
 
     #[test]
