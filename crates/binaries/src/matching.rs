@@ -114,13 +114,50 @@ fn has_id(image: &Image, id: &BuildId) -> bool {
     image.build_id.as_ref().is_some_and(|own| own.matches(id))
 }
 
-/// The images in those of the finder's files that can be opened.
-fn images_in(found: Vec<Companion>) -> impl Iterator<Item = Rc<Image>> {
-    let open = |file: Companion| {
-        let kind = Kind::of("", &file.source.head(Kind::HEAD_BYTES).ok()?)?;
-        formats::open(&file, kind).ok()
-    };
-    found.into_iter().filter_map(open).flatten()
+/// The first image among the finder's files that `fits`. If none does, this notes why the files that are damaged, or
+/// that are `meant` and of another build, were not taken.
+fn first_fit(
+    found: Vec<Companion>,
+    object: &Object,
+    meant: fn(&Image) -> bool,
+    fits: &mut dyn FnMut(&Rc<Image>) -> bool,
+    out: &mut Builder,
+) -> Option<Rc<Image>> {
+    let mut refusals = Vec::new();
+    for file in found {
+        let open = |head: Vec<u8>| match Kind::of("", &head) {
+            Some(kind) => formats::open(&file, kind),
+            None => Ok(Vec::new()),
+        };
+        let mut reason = None;
+        match file.source.head(Kind::HEAD_BYTES).and_then(open) {
+            Ok(images) => {
+                if let Some(image) = images.iter().find(|image| fits(image)) {
+                    return Some(image.clone());
+                }
+                // One slice of a universal file that is of the right build speaks for the whole file.
+                for image in images.iter().filter(|image| meant(image)) {
+                    reason = objection(object, image);
+                    if reason.is_none() {
+                        break;
+                    }
+                }
+            }
+            Err(error) => reason = Some(error.to_string()),
+        }
+        refusals.extend(reason.map(|reason| (file.name, reason)));
+    }
+    // A `perf.data` names every library of its machine, so for that the list of wanted files says enough.
+    if object.recording.is_none() {
+        for (file, reason) in refusals {
+            out.note_companion(&file, Verdict::Refused(reason));
+        }
+    }
+    None
+}
+
+fn lacks_code(image: &Image) -> bool {
+    !image.has_code()
 }
 
 /// The binary of an object. It also notes what became of each file that was considered.
@@ -133,9 +170,9 @@ pub(crate) fn binary_of(
         file: main,
         verdict: matched,
     } = main_file(object, companions, out)?;
-    let debug = debug_file(&main, object, companions);
+    let debug = debug_file(&main, object, companions, out);
     if debug.is_none() && main.format != Format::Elf && !DebugInfo::is_in(&main) {
-        refuse_namesakes(object, companions, |image| !image.has_code(), out);
+        refuse_namesakes(object, companions, lacks_code, out);
     }
     let mut loaded = companions.load(&main, debug.as_ref());
     if let Some(debug) = &debug {
@@ -185,8 +222,8 @@ fn main_file(object: &Object, companions: &Companions, out: &mut Builder) -> Res
         None => {
             let refusal = refuse_namesakes(object, companions, |_| true, out);
             found_file(object, companions, out).or_else(|lack| {
-                let file =
-                    found_debug_file_alone(object, companions).ok_or(refusal.unwrap_or(lack))?;
+                let file = found_debug_file_alone(object, companions, out)
+                    .ok_or(refusal.unwrap_or(lack))?;
                 let verdict = Verdict::MatchedByBuildId;
                 Ok(Choice { file, verdict })
             })
@@ -227,14 +264,20 @@ fn found_file(object: &Object, companions: &Companions, out: &mut Builder) -> Re
         (None, _) => Vec::new(),
     };
     let (mut lack, mut has_doubt) = (Lack::Missing, false);
-    for file in images_in(found).filter(|image| image.has_code()) {
-        lack = Lack::OtherBuild;
-        if objection(object, &file).is_none() {
-            match proof(object, &file, companions) {
-                Some(verdict) => return Ok(Choice { file, verdict }),
-                None => has_doubt = true,
+    let mut verdict = None;
+    let mut fits = |file: &Rc<Image>| {
+        if file.has_code() {
+            lack = Lack::OtherBuild;
+            if objection(object, file).is_none() {
+                verdict = proof(object, file, companions);
+                has_doubt |= verdict.is_none();
             }
         }
+        verdict.is_some()
+    };
+    let file = first_fit(found, object, Image::has_code, &mut fits, out);
+    if let Some((file, verdict)) = file.zip(verdict) {
+        return Ok(Choice { file, verdict });
     }
     if has_doubt {
         out.warn_file(UNPROVEN);
@@ -262,13 +305,29 @@ fn found_debug_files(
 }
 
 /// A debug file names the addresses even where its binary is gone.
-fn found_debug_file_alone(object: &Object, companions: &Companions) -> Option<Rc<Image>> {
+fn found_debug_file_alone(
+    object: &Object,
+    companions: &Companions,
+    out: &mut Builder,
+) -> Option<Rc<Image>> {
     let id = object.build_id.as_ref()?;
-    images_in(found_debug_files(object, None, companions)).find(|image| has_id(image, id))
+    let found = found_debug_files(object, None, companions);
+    first_fit(
+        found,
+        object,
+        lacks_code,
+        &mut |image| has_id(image, id),
+        out,
+    )
 }
 
 /// Finds a debug file: any file of the same build that has lines, or at least symbols, that `main` lacks.
-fn debug_file(main: &Rc<Image>, object: &Object, companions: &Companions) -> Option<Rc<Image>> {
+fn debug_file(
+    main: &Rc<Image>,
+    object: &Object,
+    companions: &Companions,
+    out: &mut Builder,
+) -> Option<Rc<Image>> {
     let richness = |image: &Image| (DebugInfo::is_in(image), image.has_symbols);
     if richness(main) == (true, true) {
         return None;
@@ -294,14 +353,15 @@ fn debug_file(main: &Rc<Image>, object: &Object, companions: &Companions) -> Opt
         .filter(belongs)
         .max_by_key(|image| richness(image))
         .or_else(|| {
-            let Some(recording) = &object.recording else {
-                return images_in(found_debug_files(object, Some(main), companions)).find(belongs);
-            };
             let sought = Sought::DebugFile {
                 path: plain_path(object),
                 build_id: main.build_id.as_ref(),
                 link: link.as_ref().map(|link| &*link.name),
             };
-            images_in(companions.find(recording, &sought)).find(belongs)
+            let found = match &object.recording {
+                Some(recording) => companions.find(recording, &sought),
+                None => found_debug_files(object, Some(main), companions),
+            };
+            first_fit(found, object, lacks_code, &mut |image| belongs(image), out)
         })
 }

@@ -137,6 +137,10 @@ fn object_files_are_found_unless_they_are_newer() {
         notes.contains("has changed since") && notes.contains("the object files of mill"),
         "{notes}"
     );
+    assert!(
+        notes.contains("only its date") && notes.contains("name it with --executable"),
+        "{notes}"
+    );
     let (stacks, notes) = disk.export(&["--executable", "out"]);
     assert!(
         stacks.contains(INLINED) && notes.contains("another date"),
@@ -167,4 +171,51 @@ fn a_file_is_looked_for_only_beside_the_profiles_that_have_its_build() {
     };
     assert!(names_with_binary_at("run/mill").contains("mill::Stone::grind"));
     assert!(!names_with_binary_at("other/mill").contains("mill::"));
+}
+
+#[test]
+fn a_found_file_that_does_not_fit_is_left_out_with_the_reason() {
+    const FOUND_DSYM: &str = "run/mill.dSYM/Contents/Resources/DWARF/mill";
+    let mac = [
+        MAC_PROFILE,
+        ("stripped/mill", "run/mill"),
+        (DSYM, FOUND_DSYM),
+    ];
+    let windows = [
+        WINDOWS_PROFILE,
+        ("windows/mill.exe", "run/mill.exe"),
+        ("windows/mill.pdb", "run/mill.pdb"),
+    ];
+    let after = |file: &str, mark: &[u8]| {
+        let bytes = std::fs::read(fixture(&format!("firefox/src/mill/{file}"))).unwrap();
+        let at = bytes.windows(mark.len()).position(|each| each == mark);
+        bytes[at.unwrap() + mark.len()..][..16].to_vec()
+    };
+    // These marks start the load command with the UUID, and the record with the GUID.
+    let uuid = after("stripped/mill", b"\x1b\0\0\0\x18\0\0\0");
+    let guid = after("windows/mill.exe", b"RSDS");
+    for (files, id) in [(mac, uuid), (windows, guid)] {
+        for (_, place) in &files[1..] {
+            let disk = Disk::with(&files);
+            let mut bytes = std::fs::read(disk.path(place)).unwrap();
+            let at = bytes.windows(16).position(|each| each == id).unwrap();
+            bytes[at] ^= 1;
+            std::fs::write(disk.path(place), &bytes).unwrap();
+            let refusal = format!("{place} was found, but left out. It is not the build");
+            let notes = disk.export(&[]).1;
+            assert!(notes.contains(&refusal), "{notes}");
+
+            let notes = disk.export(&["--redact", "paths"]).1;
+            assert!(
+                notes.contains("It is not the build") && !notes.contains(place),
+                "{notes}"
+            );
+            let notes = disk.export(&["--executable", place]).1;
+            assert_eq!(notes.matches("left out").count(), 1, "{notes}");
+
+            std::fs::write(disk.path(place), &bytes[..bytes.len() / 4]).unwrap();
+            let notes = disk.export(&[]).1;
+            assert!(notes.contains("left out. It is damaged"), "{notes}");
+        }
+    }
 }

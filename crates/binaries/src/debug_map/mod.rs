@@ -23,13 +23,17 @@ use object::read::macho::Nlist;
 use object_file::{LinkedFunction, ObjectFile};
 use profscope_model::names::base_name;
 use profscope_model::profile::{Builder, Verdict};
-use profscope_model::{Result, limits};
+use profscope_model::{Error, Result, limits};
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::rc::Rc;
 
 const REBUILT: &str = "It is not the object file that the executable was linked from. Use the file as it was then, or the executable's dSYM.";
+const REDATED_FIND: &str = "It has the executable's code, and only its date is another than when it was linked. \
+                            If its source was not edited, name it with --executable.";
+const REDATED_MEMBER: &str = "Its member has the executable's code, but another date than when it was linked, so its lines may be shifted. \
+                              Use the library as it was then, or the executable's dSYM.";
 const UNFIT: &str = "An object file is damaged or has changed since its executable was linked, so its functions have no lines or inlined code.";
 const REDATED: &str = "An object file has its executable's code, but another date than when it was linked. \
                        If it was compiled again from an edited source, its lines may be shifted.";
@@ -179,40 +183,45 @@ impl Unit {
         let mut refusals = Vec::new();
         for container in &self.candidates {
             match self.try_container(container, map) {
-                Ok(Some(fit)) => return fit,
-                Ok(None) => refusals.push((container.file.name.clone(), REBUILT.into())),
+                Ok(fit) => return fit,
                 Err(error) => refusals.push((container.file.name.clone(), error.to_string())),
             }
         }
         Search::Failed(refusals)
     }
 
-    fn try_container(&self, container: &Container, map: &DebugMap) -> Result<Option<Search>> {
+    /// The error says why the file is not used.
+    fn try_container(&self, container: &Container, map: &DebugMap) -> Result<Search> {
+        let mut reason = REBUILT;
         let members = container.members()?.iter();
         for member in members.filter(|member| member.name == self.member) {
+            let Some(object) = member.parsed(map.executable.machine)? else {
+                continue;
+            };
+            let start = |function| object.start_of(function, &map.executable, &map.callees);
+            let Some(starts) = self.functions.iter().map(start).collect() else {
+                continue;
+            };
             // An edit that only moves lines leaves the code as it was, so only the date tells of it. But copying a file
             // changes its date too, so a file that the user gave is trusted. A library keeps the dates of its members.
             let has_other_date = self
                 .date
                 .zip(member.date)
                 .is_some_and(|(then, now)| then != now);
-            if has_other_date && (container.origin == Origin::Found || member.name.is_some()) {
-                continue;
-            }
-            let Some(object) = member.parsed(map.executable.machine)? else {
-                continue;
-            };
-            let start = |function| object.start_of(function, &map.executable, &map.callees);
-            if let Some(starts) = self.functions.iter().map(start).collect() {
-                return Ok(Some(Search::Fit {
+            if has_other_date && member.name.is_some() {
+                reason = REDATED_MEMBER;
+            } else if has_other_date && container.origin == Origin::Found {
+                reason = REDATED_FIND;
+            } else {
+                return Ok(Search::Fit {
                     file: container.file.name.clone(),
                     object,
                     starts,
                     has_other_date,
-                }));
+                });
             }
         }
-        Ok(None)
+        Err(Error::new(reason))
     }
 }
 

@@ -3,14 +3,16 @@
 use super::inputs::{GivenInput, Input};
 use crate::options::{Reading, Telling};
 use crate::terminal;
-use profscope_model::profile::{Fate, Profile, Warning, WarningKind};
+use profscope_model::profile::{Fate, Profile, Verdict, Warning, WarningKind};
 use profscope_plan::{Arrival, Plan};
 use profscope_protocol::UnusedCompanion;
 use profscope_views::{wanted_files, warning_text};
 use std::cell::RefCell;
 use std::collections::HashSet;
+use std::path::Path;
 
 const MOST_WANTED_NAMED: usize = 8;
+const MOST_REFUSED_NAMED: usize = 8;
 
 /// Says each thing once, although a file may be read twice and the runs of a folder have much in common.
 #[derive(Default)]
@@ -128,6 +130,15 @@ impl Teller {
                 Fate::NotNeeded | Fate::Used => {}
             }
         }
+        for (name, reason) in refused_finds(plan, profile).take(MOST_REFUSED_NAMED) {
+            // Redaction cannot conceal a path that the command line does not have.
+            let name = if reading.redact.is_some() {
+                "A file"
+            } else {
+                name
+            };
+            self.warn(&format!("{name} was found, but left out. {reason}"));
+        }
         // The remaining notes name files that only the profile knows, which redaction could not conceal.
         if reading.redact.is_some() {
             return;
@@ -156,6 +167,33 @@ impl Teller {
             ));
         }
     }
+}
+
+/// The files that the tool found by itself and did not use, each with the reason.
+fn refused_finds<'a>(
+    plan: &'a Plan<Input>,
+    profile: &'a Profile,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let notes = &profile.notes.companions;
+    // The tool may find a file that was also given, under another path.
+    let is_given = |found: &Path| {
+        let mut given = plan.companions.iter().map(|file| &file.handle.path);
+        given.any(|path| {
+            path.file_name() == found.file_name()
+                && path.canonicalize().ok() == found.canonicalize().ok()
+        })
+    };
+    notes
+        .uses
+        .iter()
+        .filter_map(move |each| match &each.verdict {
+            Verdict::Refused(reason)
+                if notes.fate_of(&each.name) != Fate::Used && !is_given(Path::new(&each.name)) =>
+            {
+                Some((&*each.name, &**reason))
+            }
+            _ => None,
+        })
 }
 
 /// Whether `--executable` gave this file. Only those were not inspected, and so have no refusal.
