@@ -500,3 +500,13 @@ fn the_plan_takes_each_file_for_a_companion() {
         }
     }
 }
+
+#[test]
+fn a_gmon_out_is_said_to_need_an_elf_executable() {
+    for name in [UNIVERSAL, EXE, PDB] {
+        let companions = Companions::new(files(&[name]), Default::default());
+        let read = profscope_readers::open::read(&fixture("gmon/pie.gmon.out")[..], companions);
+        let message = read.unwrap_err().message;
+        assert!(message.contains("only with an ELF executable"), "{message}");
+    }
+}

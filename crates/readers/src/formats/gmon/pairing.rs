@@ -10,6 +10,8 @@ use std::io::{BufRead, Read};
 
 pub(crate) const NEEDS_EXECUTABLE: &str = "This is a gmon.out, which holds addresses only. Add the executable that wrote it, \
                                            or open the report of `gprof PROGRAM gmon.out`.";
+const NEEDS_ELF: &str = "This is a gmon.out, which Profscope reads only with an ELF executable, and not with the files of macOS or Windows. \
+                         Open the report of `gprof PROGRAM gmon.out` instead.";
 /// Enough of a compressed file for any decoder to give its first bytes: bzip2 needs a whole block.
 const COMPRESSED_HEAD_BYTES: u64 = 1 << 20;
 
@@ -24,8 +26,15 @@ pub(super) fn read(
 ) -> Result<()> {
     let gmon = read_all(input)?;
     let (mut fitting, mut refusals) = (Vec::<(&str, Builder)>::new(), Vec::new());
-    let files = aids.companions.files().iter();
-    for file in files.filter(|file| is_executable(&*file.source).unwrap_or(false)) {
+    let mut without_elf = NEEDS_EXECUTABLE;
+    for file in aids.companions.files() {
+        let kind = kind_of(&*file.source).unwrap_or(None);
+        if matches!(kind, Some(Kind::MachO | Kind::Pe | Kind::Pdb)) {
+            without_elf = NEEDS_ELF;
+        }
+        if kind != Some(Kind::Elf) {
+            continue;
+        }
         let mut trial = Builder::new(out.profile().format.clone());
         let read =
             decompressed(&*file.source).and_then(|bytes| read_pair(&gmon, &bytes, &mut trial));
@@ -54,13 +63,13 @@ pub(super) fn read(
             out.note_companion(name, Verdict::MatchedByAddresses);
             Ok(())
         }
-        None if refusals.is_empty() => Err(Error::new(NEEDS_EXECUTABLE)),
+        None if refusals.is_empty() => Err(Error::new(without_elf)),
         None => Err(Error::new(refusals.join("\n"))),
     }
 }
 
-/// Whether it is an ELF executable, compressed or not.
-fn is_executable(file: &dyn Source) -> Result<bool> {
+/// What the file holds, compressed or not.
+fn kind_of(file: &dyn Source) -> Result<Option<Kind>> {
     let mut head = file.head(Kind::HEAD_BYTES)?;
     if decompress::is_compressed(&head) {
         let packed = file.head(COMPRESSED_HEAD_BYTES)?;
@@ -68,7 +77,7 @@ fn is_executable(file: &dyn Source) -> Result<bool> {
         let input = Decompressed::open(Box::new(packed.as_slice()))?;
         input.take(Kind::HEAD_BYTES).read_to_end(&mut head)?;
     }
-    Ok(Kind::of("", &head) == Some(Kind::Elf))
+    Ok(Kind::of("", &head))
 }
 
 fn decompressed(file: &dyn Source) -> Result<Vec<u8>> {
