@@ -219,3 +219,32 @@ fn a_found_file_that_does_not_fit_is_left_out_with_the_reason() {
         }
     }
 }
+
+#[test]
+fn a_recording_of_instruments_gets_the_advice_to_export_it() {
+    let trace = folder(
+        "run.trace",
+        &[("form.template", "bplist00\0\x01\x02com.apple.xray.owner")],
+    );
+    let (code, _, errors) = run(&["top", &trace], "");
+    assert!(
+        code != 0 && errors.contains("xctrace export --input"),
+        "{errors}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_in_a_recording_of_instruments_is_not_opened() {
+    let trace = folder("pipe.trace", &[]);
+    let mut mkfifo = std::process::Command::new("mkfifo");
+    assert!(
+        mkfifo
+            .arg(format!("{trace}/form.template"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let (code, _, errors) = run(&["top", &trace], "");
+    assert!(code != 0 && errors.contains("This is a folder"), "{errors}");
+}

@@ -118,7 +118,11 @@ fn inspection(path: &Path) -> Result<Inspection> {
     if !input.is_stdin() {
         let metadata = path.metadata().with_context(|| name.clone())?;
         // A recording of Instruments is a folder, and this file in it gets the advice on how to export it.
-        if let Ok(form) = File::open(path.join("form.template")) {
+        // To open anything but a plain file could wait for ever.
+        let form = path.join("form.template");
+        if form.is_file()
+            && let Ok(form) = File::open(form)
+        {
             bail!("{name}: {}", input::inspect(&name, form).refusal);
         }
         ensure!(
