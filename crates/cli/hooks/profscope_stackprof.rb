@@ -67,7 +67,10 @@ module ProfscopeStackprof
 
       @is_sampling = false
       StackProf.stop
-      keep ? StackProf.results(File.join(@folder, "#{Process.pid}-#{Process.clock_gettime(Process::CLOCK_MONOTONIC)}")) : StackProf.results
+      results = StackProf.results
+      return unless keep && results[:samples].positive?
+
+      File.binwrite(File.join(@folder, "#{Process.pid}-#{Process.clock_gettime(Process::CLOCK_MONOTONIC)}"), Marshal.dump(results))
     end
 
     def give_way(reason)

@@ -324,6 +324,6 @@ const STACKPROF: Recipe = Recipe {
     probe: Some(&["ruby", "-rstackprof", "-e", ""]),
     extension: "stackprof",
     remedy: Remedy::Advice("To install it, run `gem install stackprof`."),
-    silence: "the program is killed, crashes or calls exit!, or if Ruby is started with --disable-rubyopt",
+    silence: "the recording ends before the first sample, if the program is killed, crashes or calls exit!, or if Ruby is started with --disable-rubyopt",
     ..USUAL
 };
