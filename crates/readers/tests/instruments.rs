@@ -208,7 +208,14 @@ fn a_copy_with_a_lost_line_keeps_its_total_and_says_so() {
 }
 
 #[test]
-fn an_inverted_tree_and_one_without_tabs_are_refused() {
+fn an_inverted_tree_and_one_without_tabs_or_with_other_columns_are_refused() {
+    for heading in [
+        "Weight\t# Samples\t\tSymbol Name",
+        "Weight\tSelf Weight\tSymbol Name\tLibrary",
+    ] {
+        let copy = replaced(&text(COPY), "^Weight.*", heading);
+        assert!(refusal(copy).message.contains("unusual columns"));
+    }
     let inverted = "Weight\tSelf Weight\t\tSymbol Name\n9.00 ms  100%\t9.00 ms\t \theat\n9.00 ms  100%\t0 s\t \t main\n";
     let error = refusal(inverted);
     assert!(error.message.contains("Invert Call Tree") && error.line == Some(3));

@@ -305,9 +305,10 @@ const EVENT_PIPE: Recipe = Recipe {
     programs: &[Program::DotNet],
     launch: Launch::Variables,
     // The keywords ask for contention (0x4000) and the collector (0x1), and level 5 adds the allocations. With the loader (0x8) and
-    // the compiler (0x10), the program's own methods have names even if it is interrupted.
+    // the compiler (0x10), the program's own methods have names even if it is interrupted. Without the colon after
+    // each level, .NET 6 crashes.
     options: "DOTNET_EnableEventPipe=1 \
-        DOTNET_EventPipeConfig=Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0x4019:5",
+        DOTNET_EventPipeConfig=Microsoft-DotNETCore-SampleProfiler:0:5:,Microsoft-Windows-DotNETRuntime:0x4019:5:",
     // .NET replaces `{pid}`. Without streaming it would keep all events in a buffer until the end, and drop those that do not fit.
     plumbing: "DOTNET_EventPipeOutputPath={out}/{pid}.nettrace DOTNET_EventPipeOutputStreaming=1",
     extension: "nettrace",

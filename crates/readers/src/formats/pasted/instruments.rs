@@ -25,6 +25,8 @@ const NANOSECONDS_PER_MILLISECOND: f64 = 1e6;
 
 const NO_TABS: &str = "This copy from Instruments has lost its tabs, so its indentation no longer says who calls whom. \
     Paste it straight from Instruments, or save it in a plain text file.";
+const OTHER_COLUMNS: &str = "This copy from Instruments has unusual columns. Show only the weight, the self weight or count, \
+    and the symbol name, and copy it again.";
 const TOO_HEAVY: &str = "This line weighs more than its caller has left. Switch off “Invert Call Tree” in Instruments, \
     and copy the tree again with its indentation.";
 const TOO_LIGHT: &str = "The lines below this one do not add up to its weight, so some are missing. Their cost goes to no function.";
@@ -35,8 +37,14 @@ fn probe(head: &Head) -> bool {
 
 fn is_heading(line: &str) -> bool {
     let line = line.trim_ascii();
-    FIRST_HEADINGS.iter().any(|first| line.starts_with(first))
-        && line.trim_end_matches('s').ends_with(LAST_HEADING)
+    FIRST_HEADINGS.iter().any(|first| line.starts_with(first)) && line.contains(LAST_HEADING)
+}
+
+/// The user can choose other columns, whose figures would be taken for self weights or names.
+fn has_usual_columns(heading: &str) -> bool {
+    let second = heading.split('\t').nth(1).unwrap_or_default().trim_ascii();
+    (second.starts_with("Self") || second == "Count")
+        && heading.trim_end_matches('s').ends_with(LAST_HEADING)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -280,8 +288,9 @@ impl Layout for CallTree {
         match self.quantity {
             _ if !is_heading(text) => Ok(Fit::Stray),
             Some(_) => Ok(Fit::StartsSecondReport),
-            None if text.contains('\t') => Ok(Fit::Furniture),
-            None => Err(Error::new(NO_TABS)),
+            None if !text.contains('\t') => Err(Error::new(NO_TABS)),
+            None if !has_usual_columns(text) => Err(Error::new(OTHER_COLUMNS)),
+            None => Ok(Fit::Furniture),
         }
     }
 
