@@ -146,6 +146,8 @@ const measurements = {
   "script-dwarf": async () => timeCommand("perf", "script", "-i", await files.dwarf()),
   "tool-dwarf": async () => timeCommand(TOOL, "top", await files.dwarf()),
   "report-dwarf": async () => timeCommand("perf", "report", "--stdio", "--no-inline", "-i", await files.dwarf()),
+  "tool-dotnet": async () => measureTool(["top", await files.dotnet()]),
+  "tool-instruments": async () => measureTool(["top", await files.instruments()]),
   "tool-waits": async () => measureTool(["top", await files.waits()]),
   "summary-waits": async () => timeCommand("jfr", "summary", await files.waits()),
   "time-samples": inBrowser(files.samples, inTime),

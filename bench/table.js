@@ -178,6 +178,8 @@ export function table(results) {
       time: atMost(5000, " ms"),
       memory: atMost(Math.floor(get(name, "fileBytes") / 1e6), " MB"),
     });
+    seconds(`${label}: profscope top`, get(`tool-${name}`));
+    megabytes(`${label}: the tool's memory`, get(`tool-${name}`, "megabytes"));
   }
 
   const waitLimits = {
