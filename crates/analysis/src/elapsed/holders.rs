@@ -171,12 +171,9 @@ pub fn holdings(
 
 /// A wait that is known only by its samples may seem to end a little after the lock has passed on.
 fn has_sampled_waits(profile: &Profile, parts: &[usize]) -> bool {
-    let run = parts.first().map(|&part| profile.parts[part].run);
-    let mut backdrops = profile
-        .timeline
-        .iter()
-        .flat_map(|timeline| &timeline.backdrops);
-    backdrops.any(|backdrop| Some(backdrop.run) == run && backdrop.waits == WaitRecord::Sampled)
+    parts
+        .first()
+        .is_some_and(|&part| profile.wait_record(profile.parts[part].run) == WaitRecord::Sampled)
 }
 
 /// The threads that may be guessed to hold a lock. A heartbeat that happens to wake along with a waiter is none of them.

@@ -1,6 +1,7 @@
 //! The names of Swift and Objective-C, as Instruments and `sample` write them.
 
 use super::parse::ParsedName;
+use super::provenance::is_listed;
 use super::segments::Segment;
 
 /// The words that Swift's demangler puts before a function for its copies and pieces.
@@ -153,8 +154,8 @@ impl<'a> ParsedName<'a> {
         is_swift
             && match self.scopes.first() {
                 Some(scope) => {
-                    let is_listed = || SWIFT_LIBRARY.split(' ').any(|listed| listed == scope.name);
-                    scope.separator == "." && (scope.name.starts_with('_') || is_listed())
+                    scope.separator == "."
+                        && (scope.name.starts_with('_') || is_listed(SWIFT_LIBRARY, scope.name))
                 }
                 None => self.own.name.starts_with('_') && self.parameters.ends_with(":)"),
             }

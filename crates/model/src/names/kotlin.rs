@@ -32,9 +32,10 @@ impl ParsedName<'_> {
         let named = class
             .name
             .trim_end_matches(|c: char| c == '$' || c.is_ascii_digit());
+        // In `Cart$total$$inlined$map`, `map` is a library's function that was inlined into `total`.
+        let own = named.split_once("$$").map_or(named, |(own, _)| own);
         if let Some(numbers) = class.name[named.len()..].strip_prefix('$')
-            // In `Cart$total$$inlined$map`, `map` is a library's function that was inlined into `total`.
-&& let Some((outer, function)) = named.split("$$").next().and_then(|own| own.rsplit_once('$'))
+            && let Some((outer, function)) = own.rsplit_once('$')
             && function.starts_with(char::is_lowercase)
         {
             self.closure = format!(" {{lambda#{}}}", numbers.replace('$', "."));

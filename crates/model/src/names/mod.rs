@@ -24,7 +24,7 @@ pub use dotnet::{assembly_of, position_in_class};
 pub(crate) use entry::is_entry_point;
 pub use entry::may_start_thread;
 pub use half_demangled::without_rust_escapes;
-pub use overhead::{Overhead, is_collector_frame};
+pub use overhead::{COLLECTOR, Overhead, is_collector_frame};
 pub use package::{Package, PackageKind};
 pub use parse::{ParsedName, is_filler, may_be_anonymous};
 pub use place::{PlacedName, sampled_line, without_sampled_line};

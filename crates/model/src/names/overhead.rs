@@ -3,6 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The name that V8 gives to its collector. Readers of files that record the collector's pauses give them this name too.
+pub const COLLECTOR: &str = "(garbage collector)";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Overhead {
     Allocation,
@@ -102,7 +105,7 @@ const BY_NAME: [(Overhead, &[&str]); 4] = [
     (
         Overhead::GarbageCollection,
         &[
-            "(garbage collector)",
+            COLLECTOR,
             "runtime.gcBgMarkWorker",
             "runtime.gcAssistAlloc",
             "runtime.bgsweep",
@@ -121,13 +124,7 @@ const BY_NAME: [(Overhead, &[&str]); 4] = [
 
 /// Whether a frame stands for a runtime's collector, and is no function.
 pub fn is_collector_frame(name: &str) -> bool {
-    [
-        "(garbage collector)",
-        "(garbage collection)",
-        "(marking)",
-        "(sweeping)",
-    ]
-    .contains(&name)
+    [COLLECTOR, "(garbage collection)", "(marking)", "(sweeping)"].contains(&name)
 }
 
 /// The C library has a copying routine for each kind of processor, such as `memmove_avx_unaligned_erms`.

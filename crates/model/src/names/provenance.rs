@@ -158,7 +158,7 @@ impl FileClues {
     }
 }
 
-fn is_listed(list: &str, word: &str) -> bool {
+pub(super) fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
@@ -216,11 +216,12 @@ impl ParsedName<'_> {
         match language {
             Language::Go => is_listed(GO_LIBRARY, first),
             Language::Jvm => {
-                let later =
-                    Vec::from_iter(self.scopes.iter().skip(1).take(2).map(|scope| scope.name));
+                let scope = |index: usize| self.scopes.get(index).map_or("", |scope| scope.name);
                 JVM_RUNTIME.contains(&first)
-                    || first == "com"
-                        && matches!(later[..], ["sun" | "android", ..] | ["google", "android"])
+                    || matches!(
+                        [first, scope(1), scope(2)],
+                        ["com", "sun" | "android", _] | ["com", "google", "android"]
+                    )
             }
             Language::DotNet => dotnet::is_of_platform(first),
             Language::Script => false,

@@ -107,6 +107,15 @@ impl Events {
 }
 
 impl Profile {
+    /// Which of its threads' waits a run has recorded.
+    pub fn wait_record(&self, run: RunId) -> WaitRecord {
+        let backdrop = self
+            .timeline
+            .as_ref()
+            .and_then(|timeline| timeline.backdrop(run));
+        backdrop.map_or(WaitRecord::Unusable, |backdrop| backdrop.waits)
+    }
+
     /// The index of the first event that has this meaning.
     pub fn event_meaning(&self, meaning: Meaning) -> Option<usize> {
         self.events

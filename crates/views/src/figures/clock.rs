@@ -3,7 +3,7 @@
 use crate::base::numbers::Scale;
 use crate::figures::scene::Scene;
 use crate::figures::time_split::TimeSplit;
-use crate::files::basis::{divisions, wait_record};
+use crate::files::basis::divisions;
 use crate::selection::operands::Side;
 use profscope_analysis::{Measure, TimeUse, default_measure};
 use profscope_model::profile::{CounterKind, Meaning, WaitRecord};
@@ -93,7 +93,7 @@ impl Clock {
             (clock.idle, clock.unexplained) = (lulls.idle, lulls.unexplained + lulls.gaps);
             if runs
                 .iter()
-                .all(|&run| wait_record(profile, run) == WaitRecord::Every)
+                .all(|&run| profile.wait_record(run) == WaitRecord::Every)
             {
                 let shared = operand
                     .selection(data)

@@ -67,14 +67,6 @@ impl RunTime {
     }
 }
 
-pub(crate) fn wait_record(profile: &Profile, run: RunId) -> WaitRecord {
-    let backdrop = profile
-        .timeline
-        .as_ref()
-        .and_then(|timeline| timeline.backdrop(run));
-    backdrop.map_or(WaitRecord::Unusable, |backdrop| backdrop.waits)
-}
-
 pub(crate) fn divisions(profile: &Profile) -> &[Division] {
     profile
         .timeline
@@ -109,7 +101,7 @@ pub(crate) fn opens_on_elapsed(profile: &Profile) -> bool {
         .sum();
     let misses_samples = divisions(profile)
         .iter()
-        .any(|division| wait_record(profile, division.run) == WaitRecord::LongOnes);
+        .any(|division| profile.wait_record(division.run) == WaitRecord::LongOnes);
     is_about_time(profile) && {
         let elapsed = total(Meaning::Elapsed);
         elapsed > 0.0

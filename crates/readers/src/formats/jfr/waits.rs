@@ -6,12 +6,9 @@ use super::stacks::Stacks;
 use super::threads::Threads;
 use hashbrown::HashMap;
 use profscope_model::Result;
-use profscope_model::names::is_of_jdk;
+use profscope_model::names::{COLLECTOR, is_of_jdk};
 use profscope_model::profile::*;
 use std::collections::BTreeSet;
-
-/// The function that has the pauses, under the name that V8 gives to its own.
-const COLLECTOR: &str = "(garbage collector)";
 
 /// A type of the recording's events. The profile's events are listed in this order.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -6,10 +6,9 @@ use super::stacks::NamedStacks;
 use crate::common::threads::{ThreadPart, ThreadParts};
 use hashbrown::HashMap;
 use profscope_model::Result;
+use profscope_model::names::COLLECTOR;
 use profscope_model::profile::*;
 
-/// The function that has the pauses, under the name that V8 gives to its own.
-const COLLECTOR: &str = "(garbage collector)";
 const OLDEST_GENERATION: u32 = 2;
 /// Most samples of a long trace are of idle threads. Kept one by one, they would need more memory than the file's size, and would
 /// pass the limit beyond which a profile has no elapsed time.

@@ -23,7 +23,7 @@ pub(super) struct Samples {
     pages: Vec<Vec<u8>>,
     pub count: u64,
     last_time: i64,
-    /// The sampler goes through all threads in each round. This is the last round that had this thread, counted from 1.
+    /// The sampler goes through all threads in each round. This is the last round that had this thread.
     last_round: Option<u64>,
 }
 

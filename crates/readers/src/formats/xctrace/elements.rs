@@ -110,7 +110,7 @@ fn unescaped(text: &str) -> String {
 
 /// The `id` or the `ref`.
 fn number(tag: &BytesStart, name: &str) -> Option<u64> {
-    // Most of a file is tags such as `<thread ref="2"/>`, and the parser of attributes would take half of the time.
+    // Most of a file is tags such as `<thread ref="2"/>`, which need no parser of attributes.
     let first = tag.attributes_raw().strip_prefix(' ');
     match first.and_then(|text| text.strip_prefix(name)?.strip_prefix("=\"")) {
         Some(rest) => rest[..rest.bytes().position(|byte| byte == b'"')?]

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use profscope_model::profile::*;
 
 /// A `thread` element.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default)]
 pub(super) struct ThreadElement {
     pub title: String,
     pub id: Option<i64>,

@@ -2,7 +2,7 @@
 //! on top.
 
 use crate::base::memo::{MemoKey, Memos};
-use crate::files::basis::{is_about_time, wait_record};
+use crate::files::basis::is_about_time;
 use crate::files::data::Data;
 use crate::pictures::samples::{Pace, Samples};
 use crate::pictures::shapes::path;
@@ -112,7 +112,7 @@ impl<'a> Activity<'a> {
         )?;
         let pace = samples.pace(memos);
         let knows_every_moment =
-            shows_states && wait_record(profile, RunId(0)) != WaitRecord::Absent;
+            shows_states && profile.wait_record(RunId(0)) != WaitRecord::Absent;
         let needed = if knows_every_moment {
             0
         } else {

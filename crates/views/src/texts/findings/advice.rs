@@ -10,7 +10,7 @@ use crate::files::roles::Role;
 use crate::selection::cut::in_profile;
 use crate::selection::transforms::Transforms;
 use profscope_analysis::{InnerCost, LibraryCall};
-use profscope_model::names::{Overhead, Work};
+use profscope_model::names::{COLLECTOR, Overhead, Work};
 use profscope_model::profile::{FunctionId, Layer, Unit};
 
 const LEAST_SHARE: f64 = 0.2;
@@ -195,7 +195,7 @@ fn stretches(scene: &Scene, caller: FunctionId, worker: FunctionId) -> Option<us
             Some(id) if ownership.is_own[id.index()] => Frame::Elsewhere,
             Some(id)
                 if frame.parent.is_none()
-                    && ["(garbage collector)", "(program)"].contains(&data.raw_name(id)) =>
+                    && [COLLECTOR, "(program)"].contains(&data.raw_name(id)) =>
             {
                 Frame::Pause
             }

@@ -4,7 +4,7 @@ use super::wording::time;
 use crate::base::numbers::{count, percent};
 use crate::figures::clock::Clock;
 use crate::figures::scene::Scene;
-use crate::files::basis::{is_about_time, wait_record};
+use crate::files::basis::is_about_time;
 use profscope_analysis::default_measure;
 use profscope_model::profile::{Meaning, Unit, WaitRecord};
 use profscope_protocol::Head;
@@ -24,7 +24,7 @@ pub(crate) fn clock_of_findings(scene: &Scene) -> Option<Clock> {
         || operand
             .runs(scene.data)
             .iter()
-            .all(|&run| wait_record(profile, run) == WaitRecord::IdleSamples);
+            .all(|&run| profile.wait_record(run) == WaitRecord::IdleSamples);
     let is_wanted = scene.before.is_none()
         && knows_waits
         && (is_usual || scene.event().meaning.is_worked_out());

@@ -8,7 +8,6 @@ use crate::figures::clock::Clock;
 use crate::figures::scene::Scene;
 use crate::figures::sentence::Draft;
 use crate::figures::time_split::{Owner, TimeSplit};
-use crate::files::basis::wait_record;
 use crate::selection::operands::Side;
 use hashbrown::HashSet;
 use profscope_analysis::{SharedStint, visit_stints};
@@ -56,7 +55,7 @@ pub(super) fn stall(scene: &Scene, clock: &Clock) -> Option<Item> {
         (LEAST_STALL * clock.duration as f64).max(LEAST_OF_SILENCES * clock.unexplained as f64);
     let is_long = silence.length() >= SHORTEST_STALL && silence.length() as f64 >= least;
     // The JDK would have recorded so long a wait. If it has none, its sampler has only missed the threads.
-    let is_missed = wait_record(profile, division.run) == WaitRecord::LongOnes
+    let is_missed = profile.wait_record(division.run) == WaitRecord::LongOnes
         && !has_waiting_worker(scene, division, silence);
     if is_missed || !is_chosen && (!is_long || is_at_edge) {
         return None;
@@ -81,7 +80,7 @@ pub(super) fn stall(scene: &Scene, clock: &Clock) -> Option<Item> {
             time(solo.range.length())
         )));
     }
-    if wait_record(profile, division.run) != WaitRecord::Absent {
+    if profile.wait_record(division.run) != WaitRecord::Absent {
         item.add_evidence(
             waiters(scene, division, silence).map(|who| Draft::from("Meanwhile ").then(who)),
         );
@@ -123,7 +122,7 @@ fn how_to_record(scene: &Scene) -> Option<Draft> {
     let operand = &scene.projection.operands.after;
     let profile = operand.profile(scene.data);
     let is_recorded = longest(scene, LullKind::Unexplained).is_some_and(|(division, lull)| {
-        wait_record(profile, division.run) == WaitRecord::LongOnes
+        profile.wait_record(division.run) == WaitRecord::LongOnes
             && has_waiting_worker(scene, division, lull)
     });
     let sentence = profile
